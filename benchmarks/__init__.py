@@ -1,0 +1,1 @@
+"""Quality and speed, measured beside the papers and the peers."""

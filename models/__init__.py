@@ -1,0 +1,1 @@
+"""Text to scores and reasons. Nothing here knows of torch, HTTP or SQL."""

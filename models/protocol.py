@@ -1,0 +1,48 @@
+"""What every model is: a document in, scores and reasons out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from models.arrays import Floats
+from models.document import Document
+from models.transformer import Run
+
+TagId = str
+
+
+@dataclass(frozen=True)
+class Reasons:
+    attention: Floats
+    """Each sentence's share of the decision; sums to 1."""
+    rationale: Floats | None
+    """The probability that the owner would highlight each word, where the model has one."""
+    support: Callable[[int], Floats]
+    """For the tag at an index, how strongly each word speaks for it, from 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    scores: Floats
+    """One probability for each of the model's tags, in their order."""
+    reasons: Reasons | None = None
+    truncated: bool = False
+    sure: bool = False
+    """Whether `auto` may give this answer without asking the transformer."""
+
+
+class Model(Protocol):
+    """A fitted model. It is immutable, so any number of threads may share it."""
+
+    @property
+    def tags(self) -> tuple[TagId, ...]: ...
+
+    @property
+    def single_label(self) -> bool:
+        """Whether the scores are one distribution, of which the best tag is the answer."""
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that it holds, leaving out the shared encoder and word vectors."""
+
+    def predict(self, document: Document, run: Run, explain: bool) -> Prediction: ...

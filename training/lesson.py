@@ -1,0 +1,25 @@
+"""What the trainers learn from."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from models.document import Document
+from models.protocol import TagId
+
+
+class Rationale(NamedTuple):
+    tag: TagId
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    document: Document
+    tags: frozenset[TagId]
+    not_tags: frozenset[TagId] = frozenset()
+    rationales: tuple[Rationale, ...] = ()
+    complete: bool = True
+    """False where the owner only rejected tags, and said nothing of the others."""
+    described: bool = False
+    """True where the text is no mail, but a tag's name and description."""

@@ -1,0 +1,1 @@
+"""Everything that needs torch. A serving process imports only the options from here."""
