@@ -1,0 +1,244 @@
+"""The service's routes, in Python."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Self, TypeVar
+from urllib.parse import quote
+
+import httpx
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
+
+from whytag import types
+from whytag.types import Lesson, Message, ModelName, Rationale
+
+Reply = TypeVar("Reply", bound=BaseModel)
+Fields = Mapping[str, Any]
+
+
+class WhytagError(Exception):
+    """The service refused a request or, with the code `unreachable`, gave no answer."""
+
+    def __init__(self, problem: types.Problem) -> None:
+        super().__init__(problem.detail)
+        self.problem, self.status, self.code = problem, problem.status, problem.code
+
+
+class Client:
+    """One mailbox of a whytag service.
+
+    Methods that take `**fields` pass them on as the route's other fields, such as `subject`.
+    """
+
+    def __init__(
+        self,
+        url: str = "http://127.0.0.1:3000",
+        mailbox: str | None = None,
+        key: str | None = None,
+        *,
+        timeout: float | None = 120,
+        transport: httpx.BaseTransport | None = None,
+    ) -> None:
+        self.url, self.mailbox = url, mailbox
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._http = httpx.Client(
+            base_url=url, headers=headers, timeout=timeout, transport=transport
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def classify(
+        self,
+        message: str | Message | None = None,
+        model: ModelName | None = None,
+        explain: bool = True,
+        **fields: Any,
+    ) -> types.Classification:
+        body = _fields(message) | fields | {"model": model, "explain": explain}
+        return self._call(types.Classification, "POST", "/classify", body)
+
+    def classify_batch(
+        self,
+        messages: Iterable[str | Message | Fields],
+        model: ModelName | None = None,
+        explain: bool = True,
+        **fields: Any,
+    ) -> list[types.Classification | types.Failure]:
+        body = {"items": [*map(_fields, messages)], "model": model, "explain": explain, **fields}
+        return self._call(types.Classifications, "POST", "/classify/batch", body).results
+
+    def teach(
+        self,
+        message: str | Message | None = None,
+        tags: Sequence[str] | None = None,
+        rationales: Sequence[str | Rationale | Fields] = (),
+        **fields: Any,
+    ) -> types.Taught:
+        """Teach a message or a whole `Lesson`. A rationale that is a string is a quote."""
+        body = _fields(message) | fields
+        if tags is not None:
+            body["tags"] = tags
+        if rationales:
+            body["rationales"] = [_fields(rationale, "quote") for rationale in rationales]
+        return self._call(types.Taught, "POST", "/feedback", body)
+
+    def teach_batch(self, lessons: Iterable[Lesson | Fields], **fields: Any) -> types.TaughtBatch:
+        body = {"items": [*map(_fields, lessons)], **fields}
+        return self._call(types.TaughtBatch, "POST", "/feedback/batch", body)
+
+    def lessons(self, **query: Any) -> Iterator[Lesson]:
+        return self._lines(Lesson, "/feedback", query)
+
+    def lesson(self, id: str, **query: Any) -> Lesson:
+        return self._call(Lesson, "GET", _path("feedback", id), **query)
+
+    def change(self, id: str, **fields: Any) -> types.Taught:
+        """Apply `add_tags`, `remove_tags` and `add_rationales` to a lesson."""
+        return self._call(types.Taught, "PATCH", _path("feedback", id), fields)
+
+    def undo(self, id: str) -> types.Written:
+        return self._call(types.Written, "DELETE", _path("feedback", id))
+
+    def retrain(self, model: ModelName = "auto", wait: bool = True, **fields: Any) -> types.Job:
+        """Train a model and, with `wait`, follow the job to its end."""
+        job = self._call(types.Job, "POST", "/retrain", {"model": model, "wait": wait, **fields})
+        while wait and job.state in ("queued", "running"):
+            time.sleep(0.25)
+            job = self.job(job.id)
+        return job
+
+    def jobs(self) -> list[types.Job]:
+        return self._call(types.Jobs, "GET", "/jobs").jobs
+
+    def job(self, id: str) -> types.Job:
+        return self._call(types.Job, "GET", _path("jobs", id))
+
+    def cancel(self, id: str) -> types.Job:
+        return self._call(types.Job, "DELETE", _path("jobs", id))
+
+    def tags(self) -> list[types.Tag]:
+        return self._call(types.Tags, "GET", "/tags").tags
+
+    def set_tag(self, name: str, **fields: Any) -> types.Tag:
+        """Create a tag, or set its `description` and `threshold`."""
+        return self._call(types.Tag, "PUT", _path("tags", name), fields)
+
+    def rename_tag(self, name: str, new_name: str) -> types.Tag:
+        return self._call(types.Tag, "PATCH", _path("tags", name), {"name": new_name})
+
+    def delete_tag(self, name: str) -> types.Written:
+        return self._call(types.Written, "DELETE", _path("tags", name))
+
+    def models(self) -> types.Models:
+        return self._call(types.Models, "GET", "/models")
+
+    def deploy(self, archive: bytes) -> types.ModelState:
+        """Make a trained model, sent as a tar of its folder, the mailbox's default."""
+        return self._call(types.ModelState, "POST", "/models", archive)
+
+    def add_to_pool(self, messages: Iterable[str | Message | Fields]) -> types.Pooled:
+        return self._call(types.Pooled, "POST", "/pool", {"items": [*map(_fields, messages)]})
+
+    def pool(self) -> Iterator[Message]:
+        return self._lines(Message, "/pool", {})
+
+    def remove_from_pool(self, id: str | None = None) -> types.Written:
+        """Remove one message or, with no id, all."""
+        return self._call(types.Written, "DELETE", "/pool" if id is None else _path("pool", id))
+
+    def suggestions(self, **query: Any) -> list[types.Suggestion]:
+        """What to teach next, by `limit` and `strategy`."""
+        return self._call(types.Suggestions, "GET", "/suggestions", **query).items
+
+    def mailboxes(self) -> Iterator[types.Mailbox]:
+        page = self._call(types.MailboxPage, "GET", "/mailboxes", mailbox=None)
+        yield from page.items
+        while page.next:
+            page = self._call(
+                types.MailboxPage, "GET", "/mailboxes", mailbox=None, cursor=page.next
+            )
+            yield from page.items
+
+    def settings(self) -> types.Mailbox:
+        return self._call(types.Mailbox, "GET", "/mailbox")
+
+    def configure(self, **fields: Any) -> types.Mailbox:
+        """Set the mailbox's `model`, `exclusive` and `closed`."""
+        return self._call(types.Mailbox, "PUT", _path("mailboxes", self.settings().name), fields)
+
+    def erase(self) -> None:
+        self._send("DELETE", _path("mailboxes", self.settings().name), None, {}).read()
+
+    def keys(self) -> list[types.Key]:
+        return self._call(types.Keys, "GET", "/keys", mailbox=None).keys
+
+    def create_key(self, **fields: Any) -> types.Key:
+        """Create a key, by `mailbox` or `scope`."""
+        return self._call(types.Key, "POST", "/keys", fields, mailbox=None)
+
+    def revoke_key(self, id: str) -> None:
+        self._send("DELETE", _path("keys", id), None, {"mailbox": None}).read()
+
+    def _call(
+        self,
+        reply: type[Reply],
+        method: str,
+        path: str,
+        body: Fields | bytes | None = None,
+        **query: Any,
+    ) -> Reply:
+        return reply.model_validate_json(self._send(method, path, body, query).read())
+
+    def _lines(self, line: type[Reply], path: str, query: Fields) -> Iterator[Reply]:
+        response = self._send("GET", path, None, query)
+        try:
+            # The service escapes every character that `iter_lines` takes for a line's end.
+            yield from map(line.model_validate_json, response.iter_lines())
+        finally:
+            response.close()
+
+    def _send(
+        self, method: str, path: str, body: Fields | bytes | None, query: Fields
+    ) -> httpx.Response:
+        params = {k: v for k, v in {"mailbox": self.mailbox, **query}.items() if v is not None}
+        kind = "application/x-tar" if isinstance(body, bytes) else "application/json"
+        content = body if body is None or isinstance(body, bytes) else to_json(body)
+        request = self._http.build_request(
+            method, path, params=params, content=content, headers={"Content-Type": kind}
+        )
+        try:
+            response = self._http.send(request, stream=True)
+        except httpx.TransportError as error:
+            raise self._unreachable(503, str(error)) from error
+        if response.is_success:
+            return response
+        try:
+            raise WhytagError(types.Problem.model_validate_json(response.read()))
+        except ValidationError:
+            raise self._unreachable(response.status_code, response.reason_phrase) from None
+
+    def _unreachable(self, status: int, cause: str) -> WhytagError:
+        detail = f"No whytag service answers at {self.url}: {cause}"
+        return WhytagError(
+            types.Problem(title="Unreachable", status=status, code="unreachable", detail=detail)
+        )
+
+
+def _fields(value: str | BaseModel | Fields | None, text_field: str = "text") -> dict[str, Any]:
+    if isinstance(value, str):
+        return {text_field: value}
+    if isinstance(value, BaseModel):
+        return value.model_dump(exclude_none=True)
+    return dict(value or {})
+
+
+def _path(collection: str, name: str) -> str:
+    # Dots are escaped too, or a tag named ".." would be read as a step up.
+    return f"/{collection}/{quote(name, safe='').replace('.', '%2E')}"

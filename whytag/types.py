@@ -1,0 +1,331 @@
+"""The bodies of the API's requests and replies."""
+
+import re
+import unicodedata
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+ModelName = Literal[
+    "auto", "fast", "accurate",
+    "rb-bow-proto", "rb-bow-svm", "bow-proto",
+    "rb-wavg-bert", "rb-avg-bert", "attn-wavg-bert", "avg-bert",
+    "ralsa", "an", "ralm", "lm",
+]  # fmt: skip
+MODEL_NAMES: tuple[ModelName, ...] = get_args(ModelName)
+Offsets = Literal["codepoint", "utf16"]
+Strategy = Literal["default", "entropy", "random"]
+JobState = Literal["queued", "running", "done", "failed", "cancelled"]
+KeyScope = Literal["mailbox", "all", "metrics"]
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def clean_name(name: str) -> str:
+    """A name or id as it is compared and shown: trimmed and NFC-normalised."""
+    name = unicodedata.normalize("NFC", name).strip()
+    if not name:
+        raise ValueError("a name or id cannot be empty")
+    if _CONTROL.search(name):
+        raise ValueError("a name or id cannot hold a line break or another control character")
+    return name
+
+
+Name = Annotated[str, AfterValidator(clean_name)]
+Offset = Annotated[int, Field(ge=0, strict=True)]
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class InMailbox(Request):
+    mailbox: Name | None = None
+
+
+class WithOffsets(InMailbox):
+    offsets: Offsets = "codepoint"
+
+
+class Message(Request):
+    """`text` or `html` with optional headers, or `eml`, which supplies them all."""
+
+    text: str | None = None
+    html: str | None = None
+    eml: str | None = Field(None, description="A whole RFC 5322 message, in base64 or base64url.")
+    id: Name | None = None
+    subject: str | None = None
+    sender: str | None = None
+    recipients: list[str] | None = None
+    list_id: str | None = None
+
+    @model_validator(mode="after")
+    def _has_one_body(self) -> Self:
+        bodies = (self.text is not None) + (self.html is not None) + (self.eml is not None)
+        if bodies > 1 or (bodies == 0 and self.subject is None):
+            raise ValueError("a message needs exactly one of text, html and eml")
+        return self
+
+
+class ClassifyOptions(WithOffsets):
+    model: ModelName | None = None
+    explain: bool = True
+
+
+class ClassifyRequest(Message, ClassifyOptions):
+    pass
+
+
+class ClassifyBatchRequest(ClassifyOptions):
+    # Each item is validated by itself, so that a bad one does not fail the others.
+    items: list[Any] = Field(description="Messages, as /classify takes them.")
+
+
+class Rationale(Request):
+    """A highlight: `start` and `end`, or `quote`, or all three."""
+
+    tag: Name | None = None
+    start: Offset | None = None
+    end: Offset | None = None
+    quote: str | None = None
+    prefix: str | None = None
+    suffix: str | None = None
+
+
+class Lesson(Message):
+    tags: list[Name] | None = Field(None, description='`[]` means "none of my tags".')
+    not_tags: list[Name] = []
+    rationales: list[Rationale] = []
+    time: datetime | None = Field(None, description="When it was taught; now, if left out.")
+    offsets: Offsets | None = None
+
+
+class FeedbackRequest(Lesson, InMailbox):
+    pass
+
+
+class FeedbackBatchRequest(WithOffsets):
+    items: list[Lesson]
+    merge: bool = Field(
+        False, description="Keep the highlights of a stored lesson with the same id and text."
+    )
+
+
+class LessonChange(WithOffsets):
+    add_tags: list[Name] = []
+    remove_tags: list[Name] = []
+    add_rationales: list[Rationale] = []
+
+
+class RetrainRequest(WithOffsets):
+    model: ModelName = "auto"
+    items: list[Lesson] = []
+    options: dict[str, Any] = {}
+    wait: bool = False
+
+
+class TagSettings(InMailbox):
+    """A field that is left out stays as it is; null resets it."""
+
+    description: str | None = Field(None, max_length=10_000)
+    threshold: float | None = Field(None, ge=0, le=1)
+
+
+class TagRename(InMailbox):
+    name: Name
+
+
+class MailboxSettings(InMailbox):
+    """A field that is left out stays as it is."""
+
+    model: ModelName | None = None
+    exclusive: bool | None = None
+    closed: bool | None = None
+
+
+class PoolRequest(InMailbox):
+    items: list[Message]
+
+
+class KeyRequest(Request):
+    scope: KeyScope | None = Field(None, description="`mailbox` where one is named, else `all`.")
+    mailbox: Name | None = None
+
+
+class Problem(BaseModel):
+    """An error, as in RFC 9457."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    code: str
+    detail: str
+    pointer: str | None = None
+
+
+class ModelUsed(BaseModel):
+    name: ModelName
+    version: int
+    stale: bool
+
+
+class Sentence(BaseModel):
+    start: int
+    end: int
+    attention: float
+
+
+class Tokens(BaseModel):
+    start: list[int]
+    end: list[int]
+    rationale: list[float]
+
+
+class Evidence(BaseModel):
+    start: int
+    end: int
+    quote: str
+    score: float
+
+
+class Classification(BaseModel):
+    id: str | None
+    tags: list[str]
+    scores: dict[str, float]
+    model: ModelUsed
+    truncated: bool
+    text: str | None = None
+    body_start: int | None = None
+    sentences: list[Sentence] | None = None
+    tokens: Tokens | None = None
+    evidence: dict[str, list[Evidence]] | None = None
+
+
+class Failure(BaseModel):
+    error: Problem
+
+
+class Classifications(BaseModel):
+    results: list[Classification | Failure]
+
+
+class Highlight(BaseModel):
+    tag: str
+    start: int
+    end: int
+    quote: str
+
+
+class Taught(BaseModel):
+    id: str
+    version: int
+    rationales: list[Highlight]
+
+
+class TaughtBatch(BaseModel):
+    ids: list[str]
+    version: int
+    replaced: int = Field(description="How many took the place of a lesson with the same id.")
+
+
+class Written(BaseModel):
+    version: int
+
+
+class Job(BaseModel):
+    id: str
+    state: JobState
+    progress: float
+    model: ModelName
+    error: str | None
+    report: dict[str, Any] | None = Field(
+        None, description="The model's quality beside `accurate`'s, on lessons that neither saw."
+    )
+
+
+class Jobs(BaseModel):
+    jobs: list[Job]
+
+
+class Estimate(BaseModel):
+    precision: float
+    recall: float
+    f1: float
+
+
+class Tag(BaseModel):
+    id: str
+    name: str
+    description: str | None
+    threshold: float
+    lessons: int
+    quality: Estimate | None = None
+
+
+class Tags(BaseModel):
+    tags: list[Tag]
+
+
+class ModelState(BaseModel):
+    name: ModelName
+    trained: bool
+    default: bool
+    version: int | None
+    stale: bool
+    lessons: int
+    quality: Estimate | None = None
+
+
+class EncoderState(BaseModel):
+    name: str
+    provider: str
+    precision: str
+    threads: int
+
+
+class Models(BaseModel):
+    models: list[ModelState]
+    encoder: EncoderState
+
+
+class Mailbox(BaseModel):
+    name: str
+    version: int
+    model: ModelName
+    exclusive: bool
+    closed: bool
+
+
+class MailboxPage(BaseModel):
+    items: list[Mailbox]
+    next: str | None
+
+
+class Pooled(BaseModel):
+    ids: list[str] = Field(description="Those now in the pool; a lesson's id is left out.")
+    size: int
+
+
+class Suggestion(Classification):
+    """Mail worth teaching next, as /classify would answer for it."""
+
+    sender: str | None = None
+    list_id: str | None = None
+
+
+class Suggestions(BaseModel):
+    items: list[Suggestion]
+    pool: int = Field(description="How many messages the pool holds.")
+
+
+class Key(BaseModel):
+    id: str
+    scope: KeyScope
+    mailbox: str | None
+    created: datetime
+    key: str | None = Field(None, description="The secret, shown only when it is created.")
+
+
+class Keys(BaseModel):
+    keys: list[Key]
