@@ -1,0 +1,65 @@
+"""A message as the models see it: split and tokenised once, and only as far as they ask."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from models.arrays import Ints
+from models.sentences import split_sentences, unwrap
+from models.words import find_word_spans, find_words
+
+READ_WORDS = 1200
+"""How far into a message the shared encoder reads."""
+
+# The text with its words, their spans and its sentences, measured on Enron mail.
+_BYTES_PER_CHARACTER = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    text: str
+    """The analysed text: the subject and a blank line, if there is a subject, then the body."""
+    body_start: int = 0
+    sender: str | None = None
+    list_id: str | None = None
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Case-folded, in NFC."""
+        return find_words(self.text)
+
+    @cached_property
+    def word_spans(self) -> Ints:
+        return find_word_spans(self.text)
+
+    @cached_property
+    def sentences(self) -> Ints:
+        """Each one's start and end. A text without words has none."""
+        return split_sentences(self.text, self.body_start, self.word_spans)
+
+    @cached_property
+    def sentence_of_word(self) -> Ints:
+        return self.sentences[:, 0].searchsorted(self.word_spans[:, 0], "right") - 1
+
+    @property
+    def opening(self) -> range:
+        """The indexes of the sentences that start within the first READ_WORDS words."""
+        read = self.sentence_of_word[:READ_WORDS]
+        return range(int(read[-1]) + 1 if len(read) else 0)
+
+    def sentence_texts(self, indexes: Iterable[int] | None = None) -> list[str]:
+        """Each is as long as its span, with spaces in place of line ends and quote marks."""
+        spans = self.sentences if indexes is None else self.sentences[np.fromiter(indexes, int)]
+        return [unwrap(self.text[start:end]) for start, end in spans.tolist()]
+
+    def words_within(self, start: int, end: int) -> slice:
+        """The words that a span of the text touches."""
+        starts, ends = self.word_spans.T
+        return slice(int(ends.searchsorted(start, "right")), int(starts.searchsorted(end)))
+
+    @property
+    def nbytes(self) -> int:
+        """About the memory that it holds once everything has been asked for."""
+        return 1000 + _BYTES_PER_CHARACTER * len(self.text)

@@ -1,0 +1,105 @@
+"""Word vectors: a table of pieces or of words, behind one bounded cache."""
+
+import threading
+import zlib
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from models.arrays import Floats, Ints, unit
+from models.document import READ_WORDS, Document
+from models.stop_words import STOP_WORDS
+
+CACHED_WORDS = 40_000
+_HALF_WEIGHT_RANK = 500
+
+
+class Table(Protocol):
+    @property
+    def dimensions(self) -> int: ...
+
+    def look_up(self, words: Sequence[str]) -> tuple[Floats, Floats, Floats]:
+        """Each word's vector (zero if unknown), rank by frequency, and number of pieces."""
+
+
+class Entries(NamedTuple):
+    """What is known of some words, a row for each."""
+
+    vectors: Floats
+    rarity: Floats
+    """A stand-in for IDF, from 0 (a stop word, a number) to 1."""
+    pieces: Floats
+    """The more pieces, the less a word's vector means."""
+    keys: Ints
+    """A hash of the spelling, the same in every process."""
+
+    def take(self, rows: Ints) -> "Entries":
+        return Entries(*(column.take(rows, axis=0) for column in self))
+
+
+class WordVectors:
+    def __init__(self, table: Table, fingerprint: str, capacity: int = CACHED_WORDS) -> None:
+        self.fingerprint = fingerprint
+        self.dimensions = table.dimensions
+        self._table = table
+        self._capacity = capacity
+        self._lock = threading.Lock()
+        self._cache = self._empty_cache()
+
+    def embed(self, words: Sequence[str]) -> Floats:
+        """Unit rows; zero where a word is unknown."""
+        return self.entries(words).vectors
+
+    def gist(self, document: Document) -> Floats:
+        """A unit vector of the text that needs no lessons."""
+        counts = Counter(document.words[:READ_WORDS])
+        entries = self.entries(counts)
+        damped = 1 + np.log(np.fromiter(counts.values(), np.float32, len(counts)))
+        return unit((damped * entries.rarity / entries.pieces) @ entries.vectors)
+
+    def entries(self, words: Collection[str]) -> Entries:
+        row_of, cached = self._cache
+        try:
+            return cached.take(np.fromiter(map(row_of.__getitem__, words), np.int64, len(words)))
+        except KeyError:
+            row_of, cached = self._learn(set(words))
+            return cached.take(np.fromiter(map(row_of.__getitem__, words), np.int64, len(words)))
+
+    def _learn(self, words: set[str]) -> tuple[dict[str, int], Entries]:
+        """Readers take no lock: a row is written before it is named, and never again."""
+        if len(words) > self._capacity:
+            return {word: row for row, word in enumerate(words)}, self._describe(list(words))
+        with self._lock:
+            row_of, cached = self._cache
+            new = [word for word in words if word not in row_of]
+            if len(row_of) + len(new) > self._capacity:
+                row_of, cached = self._cache = self._empty_cache()
+                new = list(words)
+            rows = range(len(row_of), len(row_of) + len(new))
+            if new:
+                for column, values in zip(cached, self._describe(new), strict=True):
+                    column[rows.start : rows.stop] = values
+            row_of.update(zip(new, rows, strict=True))
+            return row_of, cached
+
+    def _describe(self, words: list[str]) -> Entries:
+        vectors, ranks, pieces = self._table.look_up(words)
+        meaningful = np.array([_is_content(word) for word in words], np.float32)
+        keys = np.array([zlib.crc32(word.encode()) for word in words], np.int64)
+        rarity = meaningful * ranks / (ranks + _HALF_WEIGHT_RANK)
+        return Entries(unit(vectors), rarity, pieces, keys)
+
+    def _empty_cache(self) -> tuple[dict[str, int], Entries]:
+        rows = self._capacity
+        return {}, Entries(
+            np.empty((rows, self.dimensions), np.float32),
+            np.empty(rows, np.float32),
+            np.empty(rows, np.float32),
+            np.empty(rows, np.int64),
+        )
+
+
+def _is_content(word: str) -> bool:
+    return word not in STOP_WORDS and "@" not in word and any(map(str.isalpha, word))
