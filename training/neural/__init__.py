@@ -1,1 +1,1 @@
-"""Everything that needs torch. A serving process imports only the options from here."""
+"""Everything that needs torch. Importing the package itself, or `options`, does not load it."""
