@@ -74,7 +74,13 @@ def open_session(graph: Path | bytes, provider: str, threads: int) -> onnxruntim
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_mem_pattern = False  # It would keep a plan for every shape of batch.
     try:
-        session = onnxruntime.InferenceSession(graph, options, [provider], enable_fallback=False)
+        session = onnxruntime.InferenceSession(
+            graph,
+            options,
+            [provider],
+            enable_fallback=False,
+            disabled_optimizers={"SkipLayerNormFusion"},  # The int8 graph unfuses it for speed.
+        )
     except Exception as error:  # ONNX Runtime's errors share no other base.
         raise ModelError(f"ONNX Runtime cannot load the model: {error}") from error
     if provider not in session.get_providers():

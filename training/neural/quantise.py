@@ -28,6 +28,8 @@ def quantise(graph: GraphProto) -> None:
             nodes += _integer_product(node, constants)
         elif node.op_type == "Gather" and _is_matrix(constants.get(node.input[0])):
             nodes += _half_lookup(node, constants)
+        elif node.op_type == "SkipLayerNormalization" and len(node.output) == 1:
+            nodes += _add_and_normalise(node)
         else:
             nodes.append(node)
     used = sorted({name for node in nodes for name in node.input} & constants.keys())
@@ -59,8 +61,7 @@ def _unfold_attention(graph: GraphProto) -> Iterator[NodeProto]:
 
 
 def _integer_product(node: NodeProto, constants: Tensors) -> list[NodeProto]:
-    """x·W = peak(x) × (x / peak(x))·W, with a peak for each row of x and a scale for each of W's
-    columns."""
+    """x·W as peak(x) (x / peak(x))·W, with a peak for each row of x."""
     rows, name = node.input
     steps = np.maximum(np.abs(constants[name]).max(axis=0), 1e-12) / WEIGHT_RANGE
     constants[f"{name}/int8"] = np.round(constants[name] / steps).astype(np.int8)
@@ -86,3 +87,15 @@ def _half_lookup(node: NodeProto, constants: Tensors) -> list[NodeProto]:
     lookup = make_node("Gather", [f"{table}/fp16", indexes], [half])
     lookup.attribute.extend(node.attribute)
     return [lookup, make_node("Cast", [half], node.output, to=TensorProto.FLOAT)]
+
+
+def _add_and_normalise(node: NodeProto) -> list[NodeProto]:
+    """On the CPU the separate kernels are quicker than the fused one."""
+    total, skip, scale, shift, *bias = node.input
+    nodes = []
+    for term in [*bias, skip]:
+        nodes.append(make_node("Add", [total, term], [f"{total}/plus"]))
+        total += "/plus"
+    nodes.append(make_node("LayerNormalization", [total, scale, shift], node.output))
+    nodes[-1].attribute.extend(node.attribute)
+    return nodes

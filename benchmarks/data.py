@@ -1,0 +1,65 @@
+"""The shared data sets and their quality check, as lessons and documents."""
+
+import argparse
+import functools
+import importlib.util
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from models.document import Document
+from models.protocol import Model, Prediction
+from training.lesson import Lesson, Rationale
+
+Row = dict[str, Any]
+
+SHARED = Path("../shared")
+ENCODER = "intfloat/e5-small-v2"
+
+
+def add_shared_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--shared", type=Path, default=SHARED, help="holds checks/ and data/")
+
+
+@functools.cache
+def load_quality(shared: Path = SHARED) -> ModuleType:
+    """checks/quality.py, with its `load`, `sample`, `judge` and `measure`."""
+    path = shared / "checks" / "quality.py"
+    spec = importlib.util.spec_from_file_location("quality", path)
+    if not path.is_file() or spec is None or spec.loader is None:
+        raise SystemExit(f"{path} is missing: give the folder of data sets as --shared DIR.")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@functools.cache
+def _document(text: str) -> Document:
+    return Document(text)
+
+
+def to_document(row: Row) -> Document:
+    """The row's text as the check sends it. Episodes share one Document, split only once."""
+    return _document(row["text"])
+
+
+def to_lesson(row: Row) -> Lesson:
+    """A tag's name serves as its id."""
+    spans = tuple(Rationale(r["tag"], r["start"], r["end"]) for r in row.get("rationales", ()))
+    return Lesson(to_document(row), frozenset(row["tags"]), rationales=spans)
+
+
+def to_reply(model: Model, document: Document, prediction: Prediction) -> Row:
+    """As much of a /classify reply as the check reads."""
+    scores = dict(zip(model.tags, prediction.scores.tolist(), strict=True))
+    given = [tag for tag, score in scores.items() if score >= 0.5]
+    best = [max(scores, key=scores.__getitem__)] if model.single_label else given
+    reply: Row = {"scores": scores, "tags": best}
+    if (reasons := prediction.reasons) and reasons.rationale is not None:
+        starts, ends = document.word_spans.T.tolist()
+        reply["tokens"] = {"start": starts, "end": ends, "rationale": reasons.rationale.tolist()}
+        reply["sentences"] = [
+            {"start": start, "end": end, "attention": float(attention)}
+            for (start, end), attention in zip(document.sentences, reasons.attention, strict=True)
+        ]
+    return reply
