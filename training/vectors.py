@@ -23,7 +23,7 @@ def _distilled(encoder: Transformer) -> WordVectors:
         raise ModelError(f"{encoder.name} has no table of word vectors; name one with --vectors.")
     tokenizer = Tokenizer.from_file(str(encoder.folder / "tokenizer.json"))
     pieces = np.asarray(np.load(encoder.folder / "pieces.npy", mmap_mode="r"))
-    return WordVectors(PieceTable(tokenizer, pieces), _checksum(encoder.folder / "pieces.npy"))
+    return WordVectors(PieceTable(tokenizer, pieces), encoder.weights)
 
 
 def _from_file(file: Path) -> WordVectors:
@@ -44,9 +44,6 @@ def _from_file(file: Path) -> WordVectors:
         raise ModelError(f"{file} holds no vectors, or some that are not finite.")
     # Where spellings fold together, the commonest is written last and wins.
     row_of = {fold(word): row for word, row in reversed(table.key_to_index.items())}
-    return WordVectors(WordTable(row_of, table.vectors), _checksum(file))
-
-
-def _checksum(file: Path) -> str:
     with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()[:16]
+        fingerprint = hashlib.file_digest(content, "sha256").hexdigest()[:16]
+    return WordVectors(WordTable(row_of, table.vectors), fingerprint)
