@@ -4,9 +4,10 @@ from service.errors import TooLarge
 
 MAX_PARTS = 2_000
 MAX_HEADER_BYTES = 512 * 1024
-MAX_MARKUP = 200_000
+MAX_MARKUP = 100_000
+MAX_SEARCHED_BYTES = 500_000_000
 # Markup and transfer encodings make a text's source many times longer than the text.
-SOURCE_BYTES_PER_CHARACTER = 16
+SOURCE_BYTES_PER_CHARACTER = 8
 MIN_SOURCE_BYTES = 1_000_000
 
 
@@ -29,5 +30,6 @@ class Budget:
         self.characters = Allowance(max_characters, "characters of text", "text_too_long")
         self.source = Allowance(source_bytes, "bytes of text and HTML source", "text_too_long")
         self.parts = Allowance(MAX_PARTS, "MIME parts")
+        self.search = Allowance(MAX_SEARCHED_BYTES, "bytes, counted once at each MIME level")
         self.headers = Allowance(MAX_HEADER_BYTES, "bytes of headers")
         self.markup = Allowance(MAX_MARKUP, "HTML tags and entities")

@@ -15,6 +15,7 @@ from service.mail.charsets import decode
 # The standard library is quadratic in the length of some fields, so it sees only their start.
 MAX_FIELD = 2_000
 MAX_LIST_FIELD = 32_000
+MAX_PARAMETERS = 50
 MAX_NAME = 998
 
 _NAME = rb"[!-9;-~]{1,100}+:"
@@ -83,7 +84,7 @@ class Headers:
 
     def parameters(self, name: str) -> dict[str, str]:
         field = Message()
-        field[name] = self.unfolded(name)
+        field[name] = ";".join(self.unfolded(name).split(";", MAX_PARAMETERS)[:MAX_PARAMETERS])
         try:
             pairs = field.get_params([], name)
         except (TypeError, ValueError):  # RFC 2231 continuations that are numbered wrongly.

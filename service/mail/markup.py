@@ -44,7 +44,7 @@ GAP_AROUND = {
 }
 # Newsletters pad their preview with these. A joiner inside a word is spelling, and stays.
 FILLER = re.compile(
-    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u200b\u2060\ufeff]+|(?<!\S)[\u200c\u200d]+"
+    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u200b\u2060\ufeff]+|[\u200c\u200d](?<!\S.)"
 )
 
 
@@ -59,7 +59,7 @@ def visible_text(html: str, budget: Budget) -> str:
     budget.markup.spend(html.count("<") + html.count("&"))
     page = Page(budget)
     parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)
-    parser.feed(b"<html>" + html.encode(errors="replace"))
+    parser.feed(b"<html>" + html.encode(errors="replace").replace(b"\0", b""))
     text: str = parser.close()
     return text
 

@@ -54,6 +54,7 @@ class Part:
         boundary = self.headers.content_type.get("boundary", "").rstrip()
         if not boundary:
             return
+        self.budget.search.spend(self.end - self.start)
         delimiter = b"\n--" + boundary.encode()
         opened, position = None, max(self.start - 1, 0)
         while (found := self.raw.find(delimiter, position, self.end)) >= 0:

@@ -1,0 +1,104 @@
+"""Which column of a table, or key of a JSON object, holds which part of a lesson."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+from service.files.reading import Reading
+from service.files.records import Unreadable
+
+# Best first, as `plain` writes them.
+USUAL_NAMES = {
+    "text": (
+        *("text", "body", "bodytext", "textbody", "plaintext", "messagebody", "emailbody"),
+        *("emailtext", "messagetext", "message", "content", "description", "ticketdescription"),
+        *("mail", "comment", "nachricht", "inhalt", "texte", "texto"),
+    ),
+    "html": ("html", "htmlbody", "bodyhtml"),
+    "eml": ("eml",),
+    "subject": (
+        *("subject", "emailsubject", "ticketsubject", "title", "summary"),
+        *("betreff", "objet", "asunto"),
+    ),
+    "tags": (
+        *("tags", "tag", "labels", "label", "categories", "category", "class", "topic"),
+        *("kategorie", "catégorie", "categoría"),
+    ),
+    "not_tags": ("nottags", "nottag"),
+    "rationales": ("rationales", "rationale", "highlights", "highlight", "quotes", "quote"),
+    "id": ("id", "messageid", "ticketid", "issuekey"),
+    "sender": ("sender", "from", "fromaddress", "senderemail", "requesteremail", "customeremail"),
+    "recipients": ("recipients", "to"),
+    "list_id": ("listid",),
+}
+BODIES = ("text", "html", "eml")
+REPEATABLE = {"tags", "not_tags", "rationales"}
+SEPARATORS = re.compile(r"[\s_\-.:()\"'\u200b\ufeff]+")
+
+Columns = dict[str, list[int]]
+
+
+@lru_cache(maxsize=1024)
+def plain(name: str) -> str:
+    return SEPARATORS.sub("", unicodedata.normalize("NFKC", name).casefold())
+
+
+def named_columns(reading: Reading) -> dict[str, str]:
+    """The columns that flags name. An empty name switches that part off."""
+    flags = {
+        "text": reading.text_column,
+        "subject": reading.subject_column,
+        "tags": reading.tags_column,
+        "rationales": reading.highlight_column,
+        "id": reading.id_column,
+        "sender": reading.sender_column,
+    }
+    return {part: name for part, name in flags.items() if name is not None}
+
+
+def find_columns(header: Sequence[str], reading: Reading) -> Columns:
+    """Each part's columns. Tags and highlights may have several: `Tag 1`, `Tag 2`."""
+    named = {part: plain(name) for part, name in named_columns(reading).items()}
+    positions: dict[str, list[int]] = {}
+    numbered: dict[str, list[int]] = {}
+    for index, name in enumerate(plain(name[:200]) for name in header):
+        positions.setdefault(name, []).append(index)
+        numbered.setdefault(name.rstrip("0123456789"), []).append(index)
+    columns: Columns = {}
+    for part, usual in USUAL_NAMES.items():
+        if part in named:
+            found = positions.get(named[part]) if named[part] else None
+        else:
+            among = numbered if part in REPEATABLE else positions
+            free = (name for name in usual if name in among and name not in named.values())
+            found = among.get(next(free, "?"))
+        if found:
+            columns[part] = found
+    return columns
+
+
+def has_message(columns: Columns) -> bool:
+    return any(part in columns for part in (*BODIES, "subject"))
+
+
+def check_header(header: Sequence[str], columns: Columns, reading: Reading, line: int) -> None:
+    for part, name in named_columns(reading).items():
+        if name and part not in columns:
+            raise Unreadable(f'There is no column "{name}" among {_listed(header)}.', line)
+    if reading.text_column is None and not any(part in columns for part in BODIES):
+        known = {index for indexes in columns.values() for index in indexes}
+        if others := [name for i, name in enumerate(header) if name.strip() and i not in known]:
+            raise Unreadable(
+                f"Which of {_listed(others)} is the text? Name it with --text-column, "
+                'or give --text-column "" to read the subjects alone.',
+                line,
+            )
+    for part, indexes in columns.items():
+        if len(indexes) > 1 and part not in REPEATABLE:
+            name = header[indexes[0]].strip()
+            raise Unreadable(f'Two columns are called "{name}". Rename one of them.', line)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(f'"{name.strip()[:40]}"' for name in names[:30])

@@ -1,0 +1,31 @@
+"""The user's choices about how files are read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from service.settings import Settings
+
+Format = Literal["eml", "mbox", "jsonl", "json", "csv", "text"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    format: Format | None = None
+    encoding: str = "utf-8"
+    delimiter: str | None = None
+
+    text_column: str | None = None
+    subject_column: str | None = None
+    tags_column: str | None = None
+    highlight_column: str | None = None
+    id_column: str | None = None
+    sender_column: str | None = None
+    tag_separator: str | None = None
+
+    tag: Sequence[str] = ()
+    include_label: Sequence[str] = ()
+    exclude_label: Sequence[str] = ()
+    skip_label: Sequence[str] = ()
+
+    limits: Settings = field(default_factory=Settings)

@@ -1,0 +1,82 @@
+"""What a reader gives: a record, a bad record or a skipped one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import ValidationError
+
+from service.errors import Invalid, ServiceError
+from whytag.types import Lesson, MailboxSettings, Message, Name, TagSettings
+
+
+class TagLine(TagSettings):
+    name: Name
+
+
+Kind = Literal["mail", "row", "json"]
+Item = Lesson | TagLine | MailboxSettings
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True)
+class Record:
+    """Any message is a `Lesson` here, though it may say nothing about tags."""
+
+    place: Place
+    item: Item
+    kind: Kind
+
+
+@dataclass(frozen=True)
+class Bad:
+    place: Place
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}"
+
+
+@dataclass(frozen=True)
+class Skipped:
+    place: Place
+    reason: str
+
+
+Entry = Record | Bad | Skipped
+
+
+class Unreadable(Invalid):
+    """A fault of a record or of a whole file. `cause` says how to mend it, where a flag can."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__("unreadable_file", cause)
+        self.line = line
+
+
+def entry_at(place: Place, kind: Kind, build: Callable[[], Item]) -> Record | Bad:
+    try:
+        return Record(place, build(), kind)
+    except ServiceError as error:
+        return Bad(place, error.detail)
+    except ValidationError as error:
+        fault = error.errors(include_input=False)[0]
+        field = ".".join(map(str, fault["loc"]))
+        message = fault["msg"].removeprefix("Value error, ")
+        return Bad(place, f"{field}: {message}." if field else f"{message}.")
+
+
+def is_labelled(lesson: Lesson) -> bool:
+    return lesson.tags is not None or bool(lesson.not_tags or lesson.rationales)
+
+
+def message_of(lesson: Lesson) -> Message:
+    return Message(**{name: getattr(lesson, name) for name in Message.model_fields})
