@@ -7,6 +7,7 @@ import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from models.arrays import Ints
+from models.errors import ModelError
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -32,7 +33,10 @@ class PieceTokenizer:
     """A model's tokenizer, with the prefix that it expects and the most pieces that it reads."""
 
     def __init__(self, definition: str, prefix: str, max_pieces: int) -> None:
-        self._tokenizer = Tokenizer.from_str(definition)
+        try:
+            self._tokenizer = Tokenizer.from_str(definition)
+        except Exception as error:  # The library raises nothing narrower.
+            raise ModelError("The model is damaged: its tokenizer cannot be read.") from error
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(max_pieces)
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a mail is only text.

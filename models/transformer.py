@@ -48,7 +48,9 @@ class Transformer:
         self.provider = provider
         self.dimensions: int = self._session.get_outputs()[0].shape[-1]
         self.folder = graph.onnx.parent if isinstance(graph.onnx, Path) else None
-        self.nbytes = graph.onnx.stat().st_size if isinstance(graph.onnx, Path) else len(graph.onnx)
+        self.nbytes = (  # A session made from bytes keeps them, beside its own copy of the weights.
+            graph.onnx.stat().st_size if isinstance(graph.onnx, Path) else 2 * len(graph.onnx)
+        )
 
     def tokenize(self, texts: Sequence[str]) -> list[Pieces]:
         return self._tokenizer.tokenize(texts)

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from models.arrays import Floats, unit
 from models.errors import ModelError
 from models.pieces import PieceTokenizer
 from models.runtime import CPU, PRECISIONS, choose_provider
@@ -69,12 +68,6 @@ def prepare_encoder(name: str, device: str = "auto", precision: str = "auto") ->
 
 def cache_home() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "whytag"
-
-
-def centred_cosine(vectors: Floats, expected: Floats) -> float:
-    """How well two runs agree, without the direction that all sentences share and would flatter."""
-    centre = expected.mean(axis=0)
-    return float((unit(vectors - centre) * unit(expected - centre)).sum(axis=1).mean())
 
 
 def _cache_folder(name: str) -> Path:

@@ -10,7 +10,6 @@ import transformers
 from models.errors import ModelError
 from models.pieces import PieceTokenizer
 
-MAX_PIECES = 512
 E5 = re.compile(r"\be5-(small|base|large)", re.IGNORECASE)
 """The E5 models were trained with a prefix, which none of their files mentions."""
 
@@ -31,7 +30,7 @@ class Backbone:
         return digest.hexdigest()[:16]
 
 
-def load_backbone(name: str) -> Backbone:
+def load_backbone(name: str, max_pieces: int = 512) -> Backbone:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
@@ -53,11 +52,11 @@ def load_backbone(name: str) -> Backbone:
         ) from error
     if model.config.is_encoder_decoder or tokenizer.pad_token is None:
         raise ModelError(f"{name!r} is a {model.config.model_type} model, not a BERT-like encoder.")
-    positions = getattr(model.config, "max_position_embeddings", MAX_PIECES)
+    positions = getattr(model.config, "max_position_embeddings", max_pieces)
     pieces = PieceTokenizer(
         tokenizer.backend_tokenizer.to_str(),
         prefix="query: " if E5.search(name) else "",
-        max_pieces=min(MAX_PIECES, tokenizer.model_max_length, positions),
+        max_pieces=min(max_pieces, tokenizer.model_max_length, positions),
     )
     return Backbone(
         model.eval(), pieces, model.config.hidden_size, model.config.num_attention_heads

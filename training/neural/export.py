@@ -2,15 +2,20 @@
 
 import io
 import warnings
+from collections.abc import Sequence
 
+import numpy as np
 import onnx
 import torch
 from onnxruntime.transformers.fusion_options import FusionOptions
 from onnxruntime.transformers.onnx_model import OnnxModel
 from onnxruntime.transformers.optimizer import optimize_by_fusion
 
+from models.transformer import Output, Pieces
 from training.neural.backbone import Backbone
 from training.neural.quantise import quantise
+
+FP32_TOLERANCE = 1e-3
 
 
 def export(module: torch.nn.Module, backbone: Backbone) -> bytes:
@@ -30,6 +35,25 @@ def convert(fp32: bytes, precision: str) -> bytes:
     else:
         model.convert_float_to_float16(keep_io_types=True)
     return _serialise(model)
+
+
+def run_in_torch(module: torch.nn.Module, sentences: Sequence[Pieces]) -> list[Output]:
+    """What an export of the module should give. Each sentence runs alone, without padding."""
+    outputs = []
+    for sentence in sentences:
+        ids = torch.from_numpy(sentence.ids)[None]
+        with torch.no_grad():
+            vector, pieces = module(ids, torch.ones_like(ids))
+        outputs.append(Output(vector[0].numpy(), pieces[0].numpy()))
+    return outputs
+
+
+def agree(outputs: Sequence[Output], expected: Sequence[Output]) -> bool:
+    return all(
+        np.allclose(part, expected_part, rtol=0, atol=FP32_TOLERANCE)  # type: ignore[arg-type]
+        for pair in zip(outputs, expected, strict=True)
+        for part, expected_part in zip(*pair, strict=True)
+    )
 
 
 def _trace(module: torch.nn.Module) -> onnx.ModelProto:

@@ -15,28 +15,16 @@ import torch
 from tokenizers import Tokenizer
 from tqdm import tqdm
 
-from models.arrays import Floats
 from models.errors import ModelError
-from models.pieces import Pieces, pad
+from models.pieces import Pieces
 from models.transformer import Graph, Transformer, run_directly
-from training.encoder import Prepared, centred_cosine
-from training.neural.backbone import Backbone, load_backbone, mean_pool
-from training.neural.export import convert, export
+from training.encoder import Prepared
+from training.neural.backbone import load_backbone, mean_pool
+from training.neural.export import agree, convert, export, run_in_torch
+from training.parity import PROBES, centred_cosine
 
 MIN_INT8_COSINE = 0.97
 """Below this, `auto` keeps to fp32: some models have outliers that eight bits cannot hold."""
-
-# Invented, and of differing lengths.
-PROBES = [
-    "Thanks!",
-    "Lunch on Friday?",
-    "Your invoice for March is two weeks overdue.",
-    "The build failed again after last night's merge, so please hold the release.",
-    "We are sorry to say that flight 212 to Lisbon is cancelled; you have been moved to the next.",
-    "Could you sign both copies of the lease and send one back to our office by Monday?",
-    "Half price on all garden furniture, this weekend only",
-    "Die Besprechung wurde auf Donnerstag verschoben.",
-]
 
 
 class SentenceEncoder(torch.nn.Module):
@@ -53,19 +41,19 @@ def prepare(name: str, folder: Path) -> None:
     print("Fetching and loading it.", file=sys.stderr)
     backbone = load_backbone(name)
     print("Exporting it to ONNX.", file=sys.stderr)
-    fp32 = export(SentenceEncoder(backbone.model), backbone)
+    module, tokenizer = SentenceEncoder(backbone.model), backbone.tokenizer
+    fp32 = export(module, backbone)
     for precision in ("fp32", "fp16", "int8"):
         (folder / f"{precision}.onnx").write_bytes(convert(fp32, precision))
 
     def opened(precision: str) -> Transformer:
         return Transformer(Graph(folder / f"{precision}.onnx", name, "", precision), tokenizer)
 
-    tokenizer = backbone.tokenizer
     probes = tokenizer.tokenize(PROBES)
-    expected = _torch_vectors(backbone, probes)
-    if not np.allclose(_vectors(opened("fp32"), probes), expected, atol=1e-3):
+    expected = run_in_torch(module, probes)
+    if not agree(run_directly(opened("fp32"), probes, True), expected):
         raise ModelError(f"The ONNX export of {name!r} does not agree with torch.")
-    cosine = centred_cosine(_vectors(opened("int8"), probes), expected)
+    cosine = centred_cosine(run_directly(opened("int8"), probes, False), expected)
     prepared = Prepared(
         weights=backbone.fingerprint(),
         prefix=tokenizer.prefix,
@@ -87,20 +75,9 @@ def distil(encoder: Transformer, definition: str) -> np.ndarray:
     for start in tqdm(range(0, len(table), 1024), "Distilling word vectors", mininterval=5):
         ids = range(start, min(start + 1024, len(table)))
         alone = [Pieces("", np.array([first, piece, last]), offsets) for piece in ids]
-        table[ids] = _vectors(encoder, alone)
+        table[ids] = [output.vector for output in run_directly(encoder, alone, False)]
     table -= table.mean(axis=0)
     return table.astype(np.float16)
-
-
-def _vectors(encoder: Transformer, sentences: list[Pieces]) -> Floats:
-    return np.stack([output.vector for output in run_directly(encoder, sentences, False)])
-
-
-def _torch_vectors(backbone: Backbone, sentences: list[Pieces]) -> Floats:
-    ids, mask = map(torch.from_numpy, pad(sentences, max(map(len, sentences))))
-    with torch.no_grad():
-        vectors: Floats = SentenceEncoder(backbone.model)(ids, mask)[0].numpy()
-    return vectors
 
 
 if __name__ == "__main__":

@@ -1,0 +1,73 @@
+"""A lesson as the networks read it: its sentences in padded batches, with each piece's label."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from models.pieces import Pieces, PieceTokenizer, pad
+from training.lesson import Lesson
+
+CPU_BATCH_PIECES = 256
+"""Small, so that sentences of like length go together and little is spent on padding."""
+
+
+@dataclass(eq=False)
+class Batch:
+    ids: Tensor
+    mask: Tensor
+    highlighted: Tensor
+    """For each piece, whether a rationale touches it."""
+    frozen: Tensor | None = None
+    """The frozen layers' output, once it is known."""
+
+
+@dataclass(frozen=True)
+class Example:
+    batches: Sequence[Batch]
+    given: Tensor
+    """[tags]: whether the lesson has the tag."""
+    known: Tensor
+    """[tags]: whether the lesson says anything of the tag."""
+
+    @property
+    def has_highlights(self) -> bool:
+        return any(batch.highlighted.any() for batch in self.batches)
+
+
+def read_lesson(
+    lesson: Lesson, tokenizer: PieceTokenizer, max_sentences: int, device: torch.device
+) -> list[Batch]:
+    document = lesson.document
+    spans = document.sentences[:max_sentences]
+    sentences = tokenizer.tokenize(document.sentence_texts(range(len(spans))))
+    labels = [
+        _highlighted(sentence, start, lesson)
+        for sentence, start in zip(sentences, spans[:, 0], strict=True)
+    ]
+    batches = []
+    for group in _by_length(sentences) if device.type == "cpu" else [range(len(sentences))]:
+        ids, mask = pad([sentences[i] for i in group], max(len(sentences[i]) for i in group))
+        highlighted = np.zeros_like(mask, dtype=bool)
+        highlighted[mask == 1] = np.concatenate([labels[i] for i in group])
+        batches.append(Batch(*(torch.from_numpy(a).to(device) for a in (ids, mask, highlighted))))
+    return batches
+
+
+def _highlighted(sentence: Pieces, offset: int, lesson: Lesson) -> np.ndarray:
+    spans = np.array([(r.start, r.end) for r in lesson.rationales]).reshape(-1, 2) - offset
+    starts, ends = sentence.offsets.T[:, :, None]
+    touched: np.ndarray = ((starts < spans[:, 1]) & (ends > spans[:, 0])).any(axis=1)
+    return np.asarray(touched & sentence.in_text)
+
+
+def _by_length(sentences: Sequence[Pieces]) -> Iterator[list[int]]:
+    group: list[int] = []
+    for index in sorted(range(len(sentences)), key=lambda i: len(sentences[i])):
+        if group and (len(group) + 1) * len(sentences[index]) > CPU_BATCH_PIECES:
+            yield group
+            group = []
+        group.append(index)
+    yield group
