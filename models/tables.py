@@ -1,6 +1,8 @@
 """The two sources of word vectors: the encoder's own pieces, or a table of whole words."""
 
+import re
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -8,34 +10,56 @@ from tokenizers import Tokenizer
 from models.arrays import Floats
 
 _RARE_RANK = 30_000
-_INNER_MARKS = str.maketrans("-_.@", "    ")
+_INNER_MARKS = re.compile(r"['.@_-]")
+_DIGIT = re.compile(r"\d")
+
+
+class _Part(NamedTuple):
+    vector: np.ndarray
+    length: int
+    rank: int
 
 
 class PieceTable:
-    """A word is the mean of its pieces, each of which went through the encoder alone."""
+    """Pieces and common words, each of which went through the encoder alone.
 
-    def __init__(self, tokenizer: Tokenizer, pieces: np.ndarray) -> None:
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
+    Any other word is the sum of its pieces, of which the long ones say the most.
+    """
+
+    def __init__(
+        self, tokenizer: Tokenizer, pieces: np.ndarray, words: Mapping[str, np.ndarray]
+    ) -> None:
         self.dimensions: int = pieces.shape[1]
         self._tokenizer = tokenizer
         self._pieces = pieces
+        self._words = words
         self._unknown = set(tokenizer.get_added_tokens_decoder())
         # Vocabularies list their pieces by frequency, after any number of reserved places.
         self._commonest = tokenizer.encode("the", add_special_tokens=False).ids[0]
 
     def look_up(self, words: Sequence[str]) -> tuple[Floats, Floats, Floats]:
         vectors = np.zeros((len(words), self.dimensions), np.float32)
-        ranks = np.full(len(words), _RARE_RANK, np.float32)
+        ranks = np.empty(len(words), np.float32)
         counts = np.ones(len(words), np.float32)
         for row, word in enumerate(words):
-            split = self._tokenizer.encode(word.translate(_INNER_MARKS), add_special_tokens=False)
-            ids = [piece for piece in split.ids if piece not in self._unknown]
-            if len(ids) == 1:
-                vectors[row], ranks[row] = self._pieces[ids[0]], abs(ids[0] - self._commonest)
-            elif ids:
-                vectors[row], counts[row] = self._pieces[ids].sum(0, np.float32), len(ids)
+            parts = [part for stem in _INNER_MARKS.split(word) for part in self._parts(stem)]
+            ranks[row] = parts[0].rank if len(parts) == 1 else _RARE_RANK
+            # The pieces of "PROJ-4471" would make it the twin of "PROJ-9902".
+            if parts and not _DIGIT.search(word):
+                lengths = np.array([part.length for part in parts], np.float32)
+                vectors[row] = lengths**2 @ np.array([part.vector for part in parts], np.float32)
+                counts[row] = len(parts)
         return vectors, ranks, counts
+
+    def _parts(self, stem: str) -> list[_Part]:
+        if stem in self._words:
+            return [_Part(self._words[stem], len(stem), _RARE_RANK)]
+        split = self._tokenizer.encode(stem, add_special_tokens=False)
+        return [
+            _Part(self._pieces[piece], end - start, abs(piece - self._commonest))
+            for piece, (start, end) in zip(split.ids, split.offsets, strict=True)
+            if piece not in self._unknown
+        ]
 
 
 class WordTable:

@@ -5,12 +5,18 @@ from pathlib import Path
 
 import numpy as np
 from tokenizers import Tokenizer
+from tqdm import tqdm
 
+from models.arrays import Floats, Tensors
 from models.errors import ModelError
 from models.tables import PieceTable, WordTable
-from models.transformer import Transformer
+from models.transformer import Pieces, Transformer, run_directly
 from models.vectors import WordVectors
 from models.words import fold
+from training.kept import kept_beside
+
+_COMMON_WORDS = 40_000
+_SPLIT_WORDS = 12_000
 
 
 def open_vectors(encoder: Transformer, file: Path | None = None) -> WordVectors:
@@ -22,8 +28,33 @@ def _distilled(encoder: Transformer) -> WordVectors:
     if encoder.folder is None:
         raise ModelError(f"{encoder.name} has no table of word vectors; name one with --vectors.")
     tokenizer = Tokenizer.from_file(str(encoder.folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
     pieces = np.asarray(np.load(encoder.folder / "pieces.npy", mmap_mode="r"))
-    return WordVectors(PieceTable(tokenizer, pieces), encoder.weights)
+    split = kept_beside(encoder, "words", lambda: _distil_split_words(encoder, tokenizer, pieces))
+    words = dict(zip(split["words"].tobytes().decode().split(), split["vectors"], strict=True))
+    return WordVectors(PieceTable(tokenizer, pieces, words), encoder.weights)
+
+
+def _distil_split_words(encoder: Transformer, tokenizer: Tokenizer, pieces: np.ndarray) -> Tensors:
+    """Encode the commonest words that the vocabulary lacks: "in-vo-ice" says nothing of bills."""
+    from wordfreq import top_n_list
+
+    def encode(words: list[str]) -> Floats:
+        ids = [np.array(tokenizer.encode(word).ids) for word in words]
+        alone = [Pieces("", row, np.zeros((len(row), 2), np.int64)) for row in ids]
+        return np.stack([output.vector for output in run_directly(encoder, alone, False)])
+
+    common = [word for word in top_n_list("en", _COMMON_WORDS) if word.isascii() and word.isalpha()]
+    ids = {word: tokenizer.encode(word, add_special_tokens=False).ids for word in common}
+    split = [word for word in common if len(ids[word]) > 1][:_SPLIT_WORDS]
+    # The table has had its mean subtracted; the words that it does hold tell what that was.
+    whole = [word for word in common if len(ids[word]) == 1][:100]
+    mean = (encode(whole) - pieces[[ids[word][0] for word in whole]]).mean(axis=0)
+    vectors = np.empty((len(split), encoder.dimensions), np.float16)
+    for at in tqdm(range(0, len(split), 1000), "Distilling common words", mininterval=5):
+        vectors[at : at + 1000] = encode(split[at : at + 1000]) - mean
+    return {"words": np.frombuffer(" ".join(split).encode(), np.uint8), "vectors": vectors}
 
 
 def _from_file(file: Path) -> WordVectors:
