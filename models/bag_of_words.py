@@ -42,7 +42,7 @@ def rationale_similarity(words: Floats, prototypes: Floats) -> Floats:
 
 def rationale_bias(similarity: Floats, alpha: float) -> Floats:
     """Each word's weight, which grows with its likeness to the rationales (Eq. 3)."""
-    return np.exp(np.float32(alpha) * similarity)
+    return np.asarray(np.exp(alpha * similarity), dtype=np.float32)
 
 
 def adjusted(rationales: Floats, all_texts: Floats) -> Floats:

@@ -29,12 +29,12 @@ def shares(weights: Floats) -> Floats:
     """Weights scaled to sum to 1; even where all are zero."""
     if not weights.any():
         weights = np.ones_like(weights)
-    return (weights / weights.sum()).astype(np.float32)
+    return np.asarray(weights / weights.sum(), dtype=np.float32)
 
 
 def strengths(contributions: Floats) -> Floats:
     """What speaks for a tag, against the most that anything does; 0 for what speaks against."""
-    return (contributions.clip(0) / contributions.max(initial=1e-12)).astype(np.float32)
+    return np.asarray(contributions.clip(0) / contributions.max(initial=1e-12), dtype=np.float32)
 
 
 @dataclass(frozen=True)

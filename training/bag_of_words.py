@@ -75,7 +75,7 @@ def rationale_prototypes(bags: Bags, groups: Sequence[object]) -> Floats:
     """One prototype for each group of rationales, which in the paper is a class (Eq. 2)."""
     rationales = text_embedding(bags.rationales, bags.words)
     members: dict[object, list[int]] = {}
-    for at in np.flatnonzero(rationales.any(axis=1)):
+    for at in np.flatnonzero(rationales.any(axis=1)).tolist():
         members.setdefault(groups[at], []).append(at)
     prototypes = [prototype(rationales[rows]) for rows in members.values()]
     return np.array(prototypes, dtype=np.float32).reshape(len(members), bags.words.shape[1])

@@ -14,10 +14,10 @@ Classifier = Callable[[Floats, Flags], tuple[Floats, Floats]]
 """From vectors and one-hot classes, each class's weights and bias. The largest output wins."""
 
 FOLDS = 5
-# A tag's next message is expected this many standard deviations above the other mail, until
-# lessons say otherwise. Chosen on the newsgroups' dev split.
 STANDS_OUT = 3.0
-REST_AT_MOST = 10
+"""Until lessons say otherwise, a tag's mail is this many standard deviations above the rest."""
+REST_AT_MOST = 3
+"""The rest weighs at most this many times a tag's lessons, or a new tag would never be given."""
 
 
 def platt(margins: Floats, positive: Floats, negative: Floats) -> tuple[float, float]:
@@ -92,7 +92,6 @@ def _against_the_rest(
     imagined = rest.mean() + STANDS_OUT * rest.std()
     positive = np.append(given[folds >= 0], 1).astype(np.float32)
     margins = np.append(margins[folds >= 0], imagined)
-    # The generic messages say what other mail is like, but not how much of it there is.
     negative = (1 - positive) * min(1, REST_AT_MOST * positive.sum() / len(rest))
     slope, intercept = platt(margins, positive, negative)
     weights, bias = fit(np.ones_like(given))
