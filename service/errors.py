@@ -1,5 +1,9 @@
 """The errors that a user can meet. Each becomes problem+json or an exit status."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from types import MappingProxyType
+
 from whytag.types import Problem
 
 
@@ -8,15 +12,11 @@ class ServiceError(Exception):
 
     status = 500
     title = "Internal error"
-    retry_after: int | None = None
+    headers: Mapping[str, str] = MappingProxyType({})
 
     def __init__(self, code: str, detail: str, pointer: str | None = None) -> None:
         super().__init__(detail)
         self.code, self.detail, self.pointer = code, detail, pointer
-
-    def within(self, prefix: str) -> "ServiceError":
-        """The same error, for a field that is nested under `prefix`."""
-        return type(self)(self.code, self.detail, prefix + (self.pointer or ""))
 
     def problem(self) -> Problem:
         return Problem(
@@ -34,6 +34,7 @@ class Malformed(ServiceError):
 
 class Unauthorized(ServiceError):
     status, title = 401, "A key is needed"
+    headers = MappingProxyType({"WWW-Authenticate": "Bearer"})
 
 
 class Forbidden(ServiceError):
@@ -46,6 +47,10 @@ class NotFound(ServiceError):
 
 class MethodNotAllowed(ServiceError):
     status, title = 405, "Method not allowed"
+
+    def __init__(self, allowed: list[str]) -> None:
+        super().__init__("method_not_allowed", f"This route takes {', '.join(allowed)}.")
+        self.headers = {"Allow": ", ".join(allowed)}
 
 
 class Conflict(ServiceError):
@@ -61,12 +66,24 @@ class Invalid(ServiceError):
 
 
 class Overloaded(ServiceError):
-    status, title, retry_after = 429, "Too many requests", 1
+    status, title = 429, "Too many requests"
+    headers = MappingProxyType({"Retry-After": "1"})
 
 
 class Unavailable(ServiceError):
-    status, title, retry_after = 503, "Unavailable for now", 5
+    status, title = 503, "Unavailable for now"
+    headers = MappingProxyType({"Retry-After": "5"})
 
 
 class OutOfSpace(ServiceError):
     status, title = 507, "Out of space"
+
+
+@contextmanager
+def within(prefix: str) -> Iterator[None]:
+    """Errors raised inside are about a field nested under this JSON pointer."""
+    try:
+        yield
+    except ServiceError as error:
+        error.pointer = prefix + (error.pointer or "")
+        raise

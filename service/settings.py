@@ -25,7 +25,7 @@ class Settings(BaseSettings):
     port: int = Field(3000, ge=1, le=65535, description="The port to listen on.")
     workers: int = _count(1, "Serving processes.")
     trainer: bool = Field(True, description="Start a training worker beside the service.")
-    demo: bool = Field(False, description="Fill an empty default mailbox with sample mail.")
+    demo: bool = Field(False, description="Fill the mailbox `demo` with sample mail.")
 
     data: Path = Field(default_factory=_default_data, description="The folder of the SQLite store.")
     database: str | None = Field(None, description="A postgresql:// URL to use instead.")
@@ -55,9 +55,8 @@ class Settings(BaseSettings):
     max_mime_depth: int = _count(50, "The deepest nesting of MIME parts.")
 
     queue_size: int = _count(64, "Requests that may wait for a transformer; half for one mailbox.")
-    backlog_characters: int = _count(
-        200_000, "Unencoded lesson text that `accurate` waits for; `auto` waits for a quarter."
-    )
+    accurate_backlog: int = _count(200_000, "Unencoded characters that `accurate` waits for.", 0)
+    auto_backlog: int = _count(50_000, "Unencoded characters that `auto` waits for.", 0)
     mailbox_cache_bytes: int = _count(256 * MIB, "Memory for fitted mailboxes.")
     model_cache_bytes: int = _count(512 * MIB, "Memory for trained models.")
     shared_sentence_bytes: int = _count(

@@ -33,6 +33,7 @@ def clean_name(name: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(clean_name)]
+Names = Annotated[list[Name], Field(fail_fast=True)]
 Offset = Annotated[int, Field(ge=0, strict=True)]
 
 
@@ -94,8 +95,8 @@ class Rationale(Request):
 
 
 class Lesson(Message):
-    tags: list[Name] | None = Field(None, description='`[]` means "none of my tags".')
-    not_tags: list[Name] = []
+    tags: Names | None = Field(None, description='`[]` means "none of my tags".')
+    not_tags: Names = []
     rationales: list[Rationale] = []
     time: datetime | None = Field(None, description="When it was taught; now, if left out.")
     offsets: Offsets | None = None
@@ -113,8 +114,8 @@ class FeedbackBatchRequest(WithOffsets):
 
 
 class LessonChange(WithOffsets):
-    add_tags: list[Name] = []
-    remove_tags: list[Name] = []
+    add_tags: Names = []
+    remove_tags: Names = []
     add_rationales: list[Rationale] = []
 
 
@@ -122,6 +123,11 @@ class RetrainRequest(WithOffsets):
     model: ModelName = "auto"
     items: list[Lesson] = []
     options: dict[str, Any] = {}
+    compare: bool | None = Field(
+        None,
+        description="First train on part of the lessons, to report the quality beside `accurate`'s. "
+        "By default, true for the models that use a transformer.",
+    )
     wait: bool = False
 
 
@@ -151,6 +157,20 @@ class PoolRequest(InMailbox):
 class KeyRequest(Request):
     scope: KeyScope | None = Field(None, description="`mailbox` where one is named, else `all`.")
     mailbox: Name | None = None
+
+
+class SuggestionsQuery(ClassifyOptions):
+    """`model` and `explain` say how the chosen mail is classified for the reply."""
+
+    model: ModelName | None = "fast"
+    explain: bool = False
+    limit: int = Field(10, ge=1, le=100)
+    strategy: Strategy = "default"
+
+
+class MailboxesQuery(Request):
+    limit: int = Field(100, ge=1, le=1000)
+    cursor: str = Field("", pattern="^[0-9a-f]*$", description="The last page's `next`.")
 
 
 class Problem(BaseModel):
@@ -200,6 +220,10 @@ class Classification(BaseModel):
     sentences: list[Sentence] | None = None
     tokens: Tokens | None = None
     evidence: dict[str, list[Evidence]] | None = None
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
 
 
 class Failure(BaseModel):
@@ -310,7 +334,10 @@ class Pooled(BaseModel):
 class Suggestion(Classification):
     """Mail worth teaching next, as /classify would answer for it."""
 
+    id: str
+    text: str
     sender: str | None = None
+    recipients: list[str] | None = None
     list_id: str | None = None
 
 

@@ -1,0 +1,1 @@
+"""Sharing the transformers between requests and mailboxes."""

@@ -1,0 +1,71 @@
+"""The `whytag` command. Only the named command's module is imported, so that each starts quickly."""
+
+import os
+import sys
+from importlib import import_module
+
+COMMANDS = {
+    "serve": "Run the service.",
+    "teach": "Teach lessons from files, mailboxes or an export.",
+    "classify": "Tag mail, and show the reasons.",
+    "filter": "Add tag headers to the message on standard input.",
+    "pool": "Add untagged mail to choose suggestions from.",
+    "tags": "List, describe, rename or delete tags.",
+    "export": "Write a whole mailbox in a form that `teach` takes back.",
+    "evaluate": "Measure each model on your own lessons.",
+    "train": "Train a model offline, into a folder.",
+    "deploy": "Make a trained model a mailbox's default.",
+    "worker": "Run training jobs for a service.",
+    "keys": "Create, list and revoke access keys.",
+    "backup": "Copy a live SQLite store into one file.",
+    "restore": "Make a data folder from a backup.",
+    "prepare": "Fetch and prepare the encoder ahead of the first start.",
+    "check-device": "Compare a GPU's results and speed with the CPU's.",
+}
+
+
+def main() -> None:
+    os.environ.setdefault("BENTOML_DO_NOT_TRACK", "true")
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    name = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if name in COMMANDS:
+        _run(name)
+    elif name == "--version":
+        print("whytag", import_module("importlib.metadata").version("whytag"))
+    elif name in ("--help", "-h"):
+        print(_usage())
+    else:
+        print(f"whytag: there is no command {name!r}.\n\n{_usage()}", file=sys.stderr)
+        sys.exit(2)
+
+
+def _run(name: str) -> None:
+    import typer
+
+    identifier = name.replace("-", "_")
+    app = getattr(import_module(f"service.cli.{identifier}"), identifier)
+    if not isinstance(app, typer.Typer):
+        command, app = app, typer.Typer(add_completion=False, rich_markup_mode=None)
+        app.command()(command)
+    try:
+        # Not `app()`, whose tracebacks would print local variables, and so mail.
+        typer.main.get_command(app).main(sys.argv[2:], prog_name=f"whytag {name}")
+    except Exception as error:
+        if not _is_for_the_user(error):
+            raise
+        sys.exit(f"whytag {name}: {error}")
+
+
+def _is_for_the_user(error: Exception) -> bool:
+    from models.errors import ModelError
+    from service.errors import ServiceError
+    from whytag import WhytagError
+
+    return isinstance(error, ServiceError | WhytagError | ModelError | OSError)
+
+
+def _usage() -> str:
+    lines = [f"  {name:<14}{summary}" for name, summary in COMMANDS.items()]
+    hint = "`whytag COMMAND --help` lists a command's flags."
+    return "\n".join(["Usage: whytag COMMAND [OPTIONS]", "", *lines, "", hint])

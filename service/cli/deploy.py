@@ -1,0 +1,20 @@
+"""`whytag deploy`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from models.artefact import read_folder
+from service.cli.connect import with_client
+from service.mailboxes.archives import pack
+from whytag import Client
+
+
+@with_client
+def deploy(
+    client: Client, folder: Annotated[Path, typer.Argument(help="What `whytag train` wrote.")]
+) -> None:
+    """Make a trained model the mailbox's default, without a restart."""
+    model = client.deploy(pack(read_folder(folder)))
+    print(f"{model.name}, trained on {model.lessons} lessons, is now the default model.")

@@ -1,0 +1,31 @@
+"""The service's routes without a server, so that a command does the same with or without one."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import httpx
+from anyio.from_thread import start_blocking_portal
+
+from service.http.api import Api
+from service.mailboxes.backend import Backend
+from service.routes import router
+from service.settings import Settings
+
+
+@contextmanager
+def in_process(settings: Settings) -> Iterator[httpx.BaseTransport]:
+    # Nothing encodes lessons in the background here, so `accurate` waits for all of them.
+    backend = Backend(settings.model_copy(update={"accurate_backlog": sys.maxsize}))
+    asgi = httpx.ASGITransport(Api(backend, router, trusted=True))
+
+    async def answer(request: httpx.Request) -> httpx.Response:
+        response = await asgi.handle_async_request(request)
+        content = await response.aread()
+        return httpx.Response(response.status_code, headers=response.headers, content=content)
+
+    try:
+        with start_blocking_portal() as portal:
+            yield httpx.MockTransport(lambda request: portal.call(answer, request))
+    finally:
+        backend.database.close()

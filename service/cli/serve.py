@@ -1,0 +1,69 @@
+"""`whytag serve`: refuse early what cannot work, then hand over to BentoML."""
+
+import ipaddress
+import os
+import socket
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from service.cli.options import with_settings
+from service.errors import Forbidden
+from service.settings import Settings
+from service.store import keys
+from service.store.database import open_database
+from training.encoder import prepare_encoder
+
+
+@with_settings()
+def serve(settings: Settings) -> None:
+    """Run the service. Each flag is also a WHYTAG_* variable."""
+    settings = _anchored(settings)
+    with TemporaryDirectory(prefix="whytag-") as scratch:
+        metrics, empty = Path(scratch, "metrics"), Path(scratch, "empty")
+        empty.mkdir()
+        _check_address(settings)
+        prepare_encoder(settings.encoder, settings.device, settings.precision)
+        os.environ.update(settings.environment(), WHYTAG_FAILURE_FILE=f"{scratch}/failure")
+        os.environ.update(PROMETHEUS_MULTIPROC_DIR=str(metrics), BENTOML_HOME=f"{scratch}/bentoml")
+        host = f"[{settings.host}]" if ":" in settings.host else settings.host
+        url = f"http://{host}:{settings.port}"
+        page = f"{url}/review" + ("?mailbox=demo" if settings.demo else "")
+        print(f"whytag is starting at {url}. Teach it at {page}", file=sys.stderr)
+        import bentoml  # After the variables above, which it reads as it loads.
+
+        # BentoML puts its working folder on the path, where it could shadow `service` or `models`.
+        bentoml.serve(
+            "service.app:Whytag",
+            host=settings.host,
+            port=settings.port,
+            working_dir=str(empty),
+            blocking=True,
+        )
+        if (failure := Path(scratch, "failure")).exists():
+            sys.exit(f"whytag serve: {failure.read_text(encoding='utf-8')}")
+
+
+def _anchored(settings: Settings) -> Settings:
+    """The workers run in another folder, and BentoML takes an address and not a name."""
+    paths = {
+        name: type(value)(Path(value).resolve())
+        for name in ("data", "vectors", "encoder", "backbone")
+        if (value := getattr(settings, name)) and (isinstance(value, Path) or Path(value).is_dir())
+    }
+    host = settings.host if ":" in settings.host else socket.gethostbyname(settings.host)
+    return settings.model_copy(update=paths | {"host": host})
+
+
+def _check_address(settings: Settings) -> None:
+    database = open_database(settings)
+    has_keys = database.ask(keys.ever_created)
+    database.close()
+    if not (ipaddress.ip_address(settings.host).is_loopback or has_keys or settings.allow_open):
+        raise Forbidden(
+            "no_key",
+            f"Anyone who reaches {settings.host} could read and teach every mailbox. "
+            "Run `whytag keys create` first, or pass --allow-open.",
+        )
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    socket.create_server((settings.host, settings.port), family=family).close()

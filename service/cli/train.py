@@ -1,0 +1,65 @@
+"""`whytag train`."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import Progress
+
+from models.artefact import write_folder
+from service.cli.options import LANGUAGE, with_settings
+from service.cli.reading import Files, with_reading
+from service.files import Reading, read_lessons
+from service.http.parsing import validate
+from service.mailboxes.language import load_language
+from service.mailboxes.offline import to_lessons
+from service.settings import Settings
+from training import catalog
+from training.workbench import Workbench
+
+_PAPER_BACKBONE = "google-bert/bert-base-uncased"
+
+
+@with_settings(*LANGUAGE, "backbone")
+@with_reading
+def train(
+    settings: Settings,
+    reading: Reading,
+    files: Files,
+    model: Annotated[str, typer.Option(help=f"One of {', '.join(catalog.TRAINERS)}.")],
+    out: Annotated[Path, typer.Option(help="The folder to write.", file_okay=False)],
+    option: Annotated[
+        list[str] | None, typer.Option(help="A setting of the model, as in epochs=5.")
+    ] = None,
+    paper: Annotated[
+        bool, typer.Option("--paper", help="Fine-tune with the paper's settings, on bert-base.")
+    ] = False,
+) -> None:
+    """Train a model with no service running. `whytag deploy` puts it to use."""
+    if model not in catalog.TRAINERS:
+        raise typer.BadParameter(f"choose from {', '.join(catalog.TRAINERS)}", param_hint="--model")
+    given = dict(map(_setting, option or ())) | ({"paper": True} if paper else {})
+    options = validate(catalog.TRAINERS[model].options, given)
+    lessons, names = to_lessons(read_lessons(files, reading), settings)
+    language = load_language(settings)
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(f"Training {model}", total=1)
+        workbench = Workbench(
+            language,
+            progress=lambda share: bar.update(task, completed=share),
+            backbone=settings.backbone or (_PAPER_BACKBONE if paper else None),
+        )
+        write_folder(catalog.train(model, lessons, names, options, workbench), out)
+    print(f"Trained {model} on {len(lessons)} lessons and {len(names)} tags, into {out}.")
+
+
+def _setting(pair: str) -> tuple[str, Any]:
+    name, equals, value = pair.partition("=")
+    if not equals:
+        raise typer.BadParameter("write it as name=value", param_hint="--option")
+    with suppress(ValueError):
+        return name.replace("-", "_"), json.loads(value)
+    return name.replace("-", "_"), value

@@ -1,0 +1,1 @@
+"""Training jobs: asking for one, and the worker that runs them."""

@@ -1,0 +1,69 @@
+"""Queueing, following and cancelling jobs."""
+
+from dataclasses import replace
+
+from service.errors import NotFound, within
+from service.http.parsing import validate
+from service.mailboxes import teaching
+from service.mailboxes.backend import Backend
+from service.store import jobs, mailboxes
+from service.store.jobs import Job
+from training.catalog import TRAINERS
+from whytag import types
+
+
+def submit(backend: Backend, name: str, request: types.RetrainRequest) -> types.Job:
+    trainer = TRAINERS.get(request.model)
+    with within("/options"):
+        options = validate(trainer.options if trainer else types.Request, request.options)
+    compare = bool(trainer and trainer.needs_transformer)
+    if trainer and request.compare is not None:
+        compare = request.compare
+    if request.items:
+        teaching.teach_batch(backend, name, request.items, request.offsets, merge=False)
+    mailbox = backend.database.ask(mailboxes.find, name)
+    job = Job(
+        mailbox.id, request.model, options.model_dump(mode="json", exclude_unset=True), compare
+    )
+    if not trainer and _bring_up_to_date(backend, mailbox, request.model):
+        job = replace(job, state="done", progress=1)
+    with backend.database.write() as connection:
+        found = mailboxes.by_id(connection, mailbox.id, lock=True)
+        mailbox = found or mailboxes.begin_write(connection, name)
+        return _show(jobs.enqueue(connection, replace(job, mailbox_id=mailbox.id)))
+
+
+def list_all(backend: Backend, name: str) -> types.Jobs:
+    with backend.database.read() as connection:
+        found = jobs.of_mailbox(connection, mailboxes.find(connection, name).id)
+    return types.Jobs(jobs=[*map(_show, found)])
+
+
+def follow(backend: Backend, name: str, id: str) -> types.Job:
+    with backend.database.read() as connection:
+        if job := jobs.find(connection, mailboxes.find(connection, name).id, id):
+            return _show(job)
+    raise NotFound("job_not_found", "This mailbox has no job with that id.")
+
+
+def cancel(backend: Backend, name: str, id: str) -> types.Job:
+    with backend.database.write() as connection:
+        jobs.cancel(connection, mailboxes.find(connection, name).id, id)
+    return follow(backend, name, id)
+
+
+def _bring_up_to_date(backend: Backend, mailbox: mailboxes.Mailbox, model: str) -> bool:
+    """Fit a default model here and now, unless lessons have yet to be encoded."""
+    snapshot = backend.snapshots.load(mailbox)
+    backend.fast(snapshot)
+    if model == "fast":
+        return True
+    if backend.encodings.missing(snapshot):
+        backend.encode_soon(mailbox)
+        return False
+    backend.accurate(snapshot)
+    return True
+
+
+def _show(job: Job) -> types.Job:
+    return types.Job.model_validate(job, from_attributes=True)

@@ -1,0 +1,69 @@
+"""What a job does."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from models.artefact import Files
+from models.loading import load
+from service.mailboxes.backend import Backend
+from service.mailboxes.snapshots import Snapshot
+from service.store.jobs import Job
+from service.store.mailboxes import Mailbox
+from service.store.models import StoredModel
+from service.store.names import new_id
+from training import catalog
+from training.evaluation import judge, split
+from training.lesson import Lesson
+from training.workbench import Workbench
+
+Progress = Callable[[float], None]
+
+
+class Result(NamedTuple):
+    model: StoredModel
+    files: Files
+
+
+def perform(backend: Backend, job: Job, mailbox: Mailbox, progress: Progress) -> Result | None:
+    """A trained model or, for the default models, None once every lesson is encoded."""
+    snapshot = backend.snapshots.load(mailbox)
+    if job.model not in catalog.TRAINERS:
+        backend.encodings.complete(snapshot, backend.run, progress)
+        return None
+    names = {tag.id: tag.name for tag in snapshot.tags}
+
+    def train(lessons: list[Lesson], start: float, end: float) -> Files:
+        part = _part_of(progress, start, end)
+        workbench = Workbench(backend.language, backend.run, part, backend.settings.backbone)
+        return catalog.train(job.model, lessons, names, job.options, workbench)
+
+    report = None
+    if job.compare and (parts := split(snapshot.taught)):
+        seen, held_out = [*parts[0]], [*parts[1]]
+        backend.encodings.complete(snapshot, backend.run, _part_of(progress, 0, 0.1))
+        trial = load(train(seen, 0.1, 0.5), backend.language)
+        report = {
+            "trained_on": len(seen),
+            "held_out": len(held_out),
+            job.model: asdict(judge(trial, held_out, backend.run)),
+            "accurate": _judge_accurate(backend, snapshot, held_out),
+        }
+    files = train(snapshot.taught, 0.5 if report else 0, 1)
+    own_ids = {id: id for id in names}
+    return Result(
+        StoredModel(new_id(), mailbox.id, job.model, snapshot.version, own_ids, report), files
+    )
+
+
+def _judge_accurate(backend: Backend, snapshot: Snapshot, held_out: list[Lesson]) -> dict[str, Any]:
+    unseen, learner = set(held_out), backend.language.learner
+    entries = [entry for entry in snapshot.entries.values() if entry.lesson not in unseen]
+    lessons = [entry.lesson for entry in entries]
+    encodings = [entry.encoding or {} for entry in entries]
+    model = learner.accurate(lessons, encodings, learner.fast(lessons))
+    return asdict(judge(model, held_out, backend.run))
+
+
+def _part_of(progress: Progress, start: float, end: float) -> Progress:
+    return lambda share: progress(start + share * (end - start))

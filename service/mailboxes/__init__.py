@@ -1,0 +1,1 @@
+"""What can be done with a mailbox. Routes, jobs and commands all come through here."""

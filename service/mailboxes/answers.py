@@ -1,0 +1,35 @@
+"""Live accuracy: whether a lesson contradicts what this process recently answered for that mail."""
+
+from collections import OrderedDict
+from collections.abc import Iterable
+
+from service import metrics
+from service.store.mailboxes import Mailbox
+from service.store.records import Lesson
+
+_REMEMBERED = 50_000
+
+
+class RecentAnswers:
+    """Holds hashes and tag ids, and no text. Only the event loop adds to it."""
+
+    def __init__(self) -> None:
+        self._given: OrderedDict[int, tuple[str, ...]] = OrderedDict()
+
+    def remember(self, mailbox: Mailbox, text: str, tag_ids: tuple[str, ...]) -> None:
+        self._given[hash((mailbox.id, text))] = tag_ids
+        if len(self._given) > _REMEMBERED:
+            self._given.popitem(last=False)
+
+    def compare(self, mailbox: Mailbox, lessons: Iterable[Lesson]) -> None:
+        for lesson in lessons:
+            given = self._given.get(hash((mailbox.id, lesson.message.text)))
+            metrics.LESSONS.labels(_outcome(lesson, given)).inc()
+
+
+def _outcome(lesson: Lesson, given: tuple[str, ...] | None) -> str:
+    if given is None:
+        return "unseen"
+    if lesson.tags is None:
+        return "agreed" if set(given).isdisjoint(lesson.not_tags) else "contradicted"
+    return "agreed" if set(given) == set(lesson.tags) else "contradicted"

@@ -1,0 +1,31 @@
+"""The encoder and word vectors that all mailboxes share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from models.artefact import Language
+from models.runtime import cpu_quota
+from service import metrics
+from service.settings import Settings
+from training.encoder import open_encoder
+from training.learner import Learner
+from training.vectors import open_vectors
+
+
+@dataclass(frozen=True)
+class SharedLanguage(Language):
+    @cached_property
+    def learner(self) -> Learner:
+        return Learner(self.encoder, self.vectors)
+
+
+def load_language(settings: Settings) -> SharedLanguage:
+    encoder = open_encoder(settings.encoder, settings.device, settings.precision, threads(settings))
+    metrics.ENCODER.labels(encoder.provider, encoder.precision).set(1)
+    vectors = open_vectors(encoder, settings.vectors)
+    return SharedLanguage(encoder, vectors, settings.device, threads(settings))
+
+
+def threads(settings: Settings) -> int:
+    """The serving processes divide the CPU quota between them."""
+    return settings.threads or max(1, cpu_quota() // settings.workers)

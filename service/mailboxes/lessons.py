@@ -1,0 +1,121 @@
+"""A lesson's three forms: as sent, as stored, and as the trainers see it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+
+from service.errors import Invalid, within
+from service.mailboxes.highlights import Highlighter
+from service.mailboxes.limits import enforce, enforce_name
+from service.mailboxes.messages import analyse, identify, to_document, to_fields
+from service.mailboxes.offsets import Units
+from service.settings import Settings
+from service.store import records
+from service.store.names import tag_key
+from training.lesson import Lesson, Rationale
+from whytag import types
+
+# Highlights may overlap, but each is quoted back, so their sum needs a bound too.
+_HIGHLIGHTED_TEXTS = 4
+
+
+def check(sent: types.Lesson, offsets: types.Offsets | None, settings: Settings) -> records.Lesson:
+    """The lesson as it will be stored, though with its tags still by name."""
+    if sent.tags is None and not sent.not_tags:
+        detail = 'A lesson needs tags or not_tags. "tags": [] means none of your tags.'
+        raise Invalid("tags_missing", detail, "/tags")
+    given = distinct(sent.tags or (), settings, "/tags")
+    rejected = distinct(sent.not_tags, settings, "/not_tags")
+    if given.keys() & rejected.keys():
+        raise Invalid("tags_conflict", "A tag is both in tags and in not_tags.", "/not_tags")
+    message = analyse(sent, settings)
+    with within("/rationales"):
+        spans = locate(sent.rationales, message.text, sent.offsets or offsets, given, settings)
+    time = sent.time or datetime.now(UTC)
+    return records.Lesson(
+        id=identify(message),
+        message=message,
+        tags=None if sent.tags is None else [*given.values()],
+        not_tags=[*rejected.values()],
+        rationales=spans,
+        time=time if time.tzinfo else time.replace(tzinfo=UTC),
+    )
+
+
+def distinct(names: Iterable[str], settings: Settings, pointer: str) -> dict[str, str]:
+    """Each tag's key, with its first spelling."""
+    spellings: dict[str, str] = {}
+    for index, name in enumerate(names):
+        enforce_name(settings, name, f"{pointer}/{index}")
+        spellings.setdefault(tag_key(name), name)
+        enforce(settings, "max_tags", len(spellings), pointer)
+    return spellings
+
+
+def locate(
+    rationales: Sequence[types.Rationale],
+    text: str,
+    offsets: types.Offsets | None,
+    given: Mapping[str, str],
+    settings: Settings,
+) -> list[tuple[str, int, int]]:
+    """Each rationale's tag, which `given` has by key, and its span in code points."""
+    enforce(settings, "max_rationales", len(rationales))
+    highlighter, spans = Highlighter(text, offsets), []
+    room = _HIGHLIGHTED_TEXTS * settings.max_text_characters
+    for index, rationale in enumerate(rationales):
+        with within(f"/{index}"):
+            start, end = highlighter.locate(rationale)
+            spans.append((_tag_of(rationale, given), start, end))
+        if (room := room - (end - start)) < 0:
+            detail = f"The highlights add up to over {_HIGHLIGHTED_TEXTS} times the longest text."
+            raise Invalid("max_highlighted", detail)
+    return [*dict.fromkeys(spans)]
+
+
+def highlights(
+    lesson: records.Lesson, names: Mapping[str, str], offsets: types.Offsets | None
+) -> list[types.Highlight]:
+    text = lesson.message.text
+    units = Units(text, offsets)
+    return [
+        types.Highlight(tag=names[tag], quote=text[start:end], **units.span(start, end))
+        for tag, start, end in lesson.rationales
+    ]
+
+
+def to_body(
+    lesson: records.Lesson, names: Mapping[str, str], offsets: types.Offsets
+) -> dict[str, object]:
+    """A body that /feedback takes back."""
+    fields = to_fields(lesson.message) | {
+        "id": lesson.id,
+        "tags": None if lesson.tags is None else [names[tag] for tag in lesson.tags],
+        "not_tags": [names[tag] for tag in lesson.not_tags],
+        "rationales": [span.model_dump() for span in highlights(lesson, names, offsets)],
+        "time": lesson.time.isoformat(),
+        "offsets": offsets if offsets == "utf16" else None,
+    }
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def for_training(lesson: records.Lesson) -> Lesson:
+    return Lesson(
+        document=to_document(lesson.message),
+        tags=frozenset(lesson.tags or ()),
+        not_tags=frozenset(lesson.not_tags),
+        rationales=tuple(Rationale(*span) for span in lesson.rationales),
+        complete=lesson.tags is not None,
+    )
+
+
+def _tag_of(rationale: types.Rationale, given: Mapping[str, str]) -> str:
+    if rationale.tag is None and len(given) == 1:
+        return next(iter(given.values()))
+    if rationale.tag is None and given:
+        detail = "A rationale must name its tag where the lesson has several."
+        raise Invalid("rationale_tag_missing", detail, "/tag")
+    if tag := given.get(tag_key(rationale.tag or "")):
+        return tag
+    raise Invalid(
+        "rationale_tag_unknown", "A rationale must be for one of its lesson's tags.", "/tag"
+    )

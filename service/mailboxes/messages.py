@@ -1,0 +1,85 @@
+"""From a message as it was sent to its analysed text, and back."""
+
+import binascii
+import re
+from dataclasses import replace
+from typing import Any
+
+from models.document import Document
+from service.errors import Invalid, within
+from service.mail import Mail, html_to_text, read_mail
+from service.mailboxes.limits import enforce, enforce_name
+from service.settings import Settings
+from service.store.names import digest
+from service.store.records import SUBJECT_BREAK, Message
+from whytag import types
+
+_FROM_BASE64URL = bytes.maketrans(b"-_", b"+/")
+_BRACKETED = re.compile(r"<([^<>]+)>")
+
+
+def analyse(sent: types.Message, settings: Settings) -> Message:
+    for field in ("id", "sender", "list_id"):
+        enforce_name(settings, getattr(sent, field), f"/{field}")
+    pointer = "/eml" if sent.eml is not None else "/html" if sent.html is not None else "/text"
+    with within(pointer):
+        mail = _read(sent, settings)
+    subject = sent.subject or mail.subject
+    heading = subject + SUBJECT_BREAK if subject else ""
+    enforce(settings, "max_text_characters", len(heading) + len(mail.body), pointer)
+    return Message(
+        id=sent.id or mail.id,
+        text=heading + mail.body,
+        body_start=len(heading),
+        sender=sent.sender or mail.sender,
+        recipients=sent.recipients or [*mail.recipients] or None,
+        list_id=sent.list_id or mail.list_id,
+    )
+
+
+def identify(message: Message) -> str:
+    return message.id or digest(message.text)
+
+
+def to_document(message: Message) -> Document:
+    return Document(message.text, message.body_start, _bare(message.sender), _bare(message.list_id))
+
+
+def to_fields(message: Message) -> dict[str, Any]:
+    """The fields that, sent again, give the same message."""
+    subject = message.text[: message.body_start].removesuffix(SUBJECT_BREAK)
+    return message.model_dump(exclude={"text", "body_start"}) | {
+        "subject": subject or None,
+        "text": message.text[message.body_start :],
+    }
+
+
+def _read(sent: types.Message, settings: Settings) -> Mail:
+    if sent.html is not None:
+        return Mail(html_to_text(sent.html, settings.max_text_characters))
+    if sent.eml is None:
+        return Mail(sent.text or "")
+    mail = read_mail(_decode(sent.eml), settings.max_mime_depth, settings.max_text_characters)
+    # The sender chose these headers, and must not be able to make a mail unreadable with them.
+    oversized = {
+        field: None
+        for field in ("id", "sender", "list_id")
+        if len(getattr(mail, field) or "") > settings.max_name_characters
+    }
+    return replace(mail, **oversized)  # type: ignore[arg-type]
+
+
+def _decode(eml: str) -> bytes:
+    compact = eml.encode().translate(_FROM_BASE64URL, b" \t\r\n").rstrip(b"=")
+    try:
+        return binascii.a2b_base64(compact + b"=" * (-len(compact) % 4), strict_mode=True)
+    except binascii.Error:
+        raise Invalid("not_base64", "eml must be in base64 or base64url.") from None
+
+
+def _bare(address: str | None) -> str | None:
+    """`Ana <Ana@example.com>` and `ana@example.com` are one sender."""
+    if not address:
+        return None
+    bracketed = _BRACKETED.findall(address)
+    return (bracketed[-1] if bracketed else address).strip().lower()

@@ -1,0 +1,103 @@
+"""Listing a mailbox's models, and deploying one that was trained elsewhere."""
+
+from statistics import fmean
+
+from sqlalchemy import Connection
+
+from models.artefact import MANIFEST, Files, Language, parse_manifest, read_manifest
+from models.errors import ModelError
+from models.loading import load
+from models.protocol import TagId
+from service.errors import Invalid
+from service.mailboxes.backend import Backend
+from service.mailboxes.teaching import writing
+from service.store import mailboxes, models
+from service.store.mailboxes import Mailbox
+from service.store.models import StoredModel
+from service.store.names import new_id
+from training.catalog import TRAINERS
+from whytag import types
+from whytag.types import MODEL_NAMES, ModelName, ModelState, clean_name
+
+
+def list_all(backend: Backend, name: str) -> types.Models:
+    mailbox, language = backend.database.ask(mailboxes.find, name), backend.language
+    snapshot = backend.snapshots.load(mailbox)
+    estimates = backend.estimates(snapshot)
+    estimates["auto"] = estimates.get("accurate", estimates["fast"])
+    encoded = [e for e in snapshot.entries.values() if e.encoding and not e.lesson.described]
+
+    def default_state(model: ModelName) -> ModelState:
+        return ModelState(
+            name=model,
+            trained=True,
+            default=model == mailbox.model,
+            version=mailbox.version if model in estimates else None,
+            stale=model not in estimates,
+            lessons=len(snapshot.taught if model in estimates else encoded),
+            quality=_mean(estimates.get(model, {})),
+        )
+
+    with backend.database.read() as connection:
+        states = [
+            trained_state(connection, mailbox, model, language)
+            if model in TRAINERS
+            else default_state(model)
+            for model in MODEL_NAMES
+        ]
+    encoder = language.encoder
+    running = types.EncoderState(
+        name=encoder.name,
+        provider=encoder.provider,
+        precision=encoder.precision,
+        threads=language.threads,
+    )
+    return types.Models(models=states, encoder=running)
+
+
+def deploy(backend: Backend, name: str, files: Files) -> ModelState:
+    """The model is loaded first, so that one which cannot serve never replaces one that can."""
+    try:
+        manifest = read_manifest(files)
+        model = load(files, backend.language)
+        names = {id: clean_name(manifest.tags[id]) for id in model.tags}
+    except ModelError as error:
+        raise Invalid("model_refused", str(error)) from None
+    except (KeyError, ValueError):
+        raise Invalid("model_refused", "The model is damaged: a tag has no usable name.") from None
+    kind = next(known for known in MODEL_NAMES if known == manifest.model)
+    with writing(backend, name) as (connection, mailbox, book):
+        own_ids = {id: book.declare(tag).id for id, tag in names.items()}
+        stored = StoredModel(new_id(), mailbox.id, kind, mailbox.version, own_ids)
+        models.install(connection, stored, files)
+        mailbox = mailboxes.update(connection, mailbox, model=kind)
+        return trained_state(connection, mailbox, kind, backend.language)
+
+
+def trained_state(
+    connection: Connection, mailbox: Mailbox, name: ModelName, language: Language
+) -> ModelState:
+    default = name == mailbox.model
+    stored = models.find(connection, mailbox.id, name)
+    manifest = stored and parse_manifest(models.files(connection, stored, MANIFEST)[MANIFEST])
+    if not stored or not manifest or not manifest.fits(language):
+        return ModelState(
+            name=name, trained=False, default=default, version=None, stale=False, lessons=0
+        )
+    stale = stored.version < mailbox.taught
+    return ModelState(
+        name=name,
+        trained=True,
+        default=default,
+        version=stored.version if stale else mailbox.version,
+        stale=stale,
+        lessons=manifest.lessons,
+        quality=stored.report[name] if stored.report else None,
+    )
+
+
+def _mean(by_tag: dict[TagId, types.Estimate]) -> types.Estimate | None:
+    if not by_tag:
+        return None
+    fields = types.Estimate.model_fields
+    return types.Estimate(**{f: fmean(getattr(e, f) for e in by_tag.values()) for f in fields})

@@ -1,0 +1,26 @@
+"""Lessons for training and evaluation without a store."""
+
+from collections.abc import Iterable
+
+from models.protocol import TagId
+from service.mailboxes.lessons import check, for_training
+from service.settings import Settings
+from service.store.names import tag_key
+from training.lesson import Lesson
+from whytag import types
+
+
+def to_lessons(
+    sent: Iterable[types.Lesson], settings: Settings
+) -> tuple[list[Lesson], dict[TagId, str]]:
+    """The lessons that a mailbox would hold after these, and each tag's name."""
+    lessons: dict[str, Lesson] = {}
+    names: dict[TagId, str] = {}
+    for item in sent:
+        lesson = check(item, None, settings)
+        for name in lesson.mentioned:
+            names.setdefault(tag_key(name), name)
+        lessons[lesson.id] = for_training(
+            lesson.retagged({n: tag_key(n) for n in lesson.mentioned})
+        )
+    return [*lessons.values()], names

@@ -1,0 +1,82 @@
+"""The pool of untagged mail, and choosing from it what to teach next."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from models.arrays import Floats
+from service.errors import NotFound, within
+from service.mailboxes.backend import Backend
+from service.mailboxes.gists import gist_of
+from service.mailboxes.messages import analyse, identify, to_document, to_fields
+from service.mailboxes.snapshots import Snapshot
+from service.store import lessons, mailboxes, pool
+from service.store.mailboxes import Mailbox
+from service.store.names import digest
+from service.store.records import Message
+from training.strategies import suggest
+from whytag import types
+
+_PAGE = 64
+
+
+def add(backend: Backend, name: str, items: Sequence[types.Message]) -> types.Pooled:
+    mail = {}
+    for index, item in enumerate(items):
+        with within(f"/items/{index}"):
+            message = analyse(item, backend.settings)
+        id = identify(message)
+        gist = gist_of(message, backend.language.vectors)
+        mail[digest(id)] = (message.model_copy(update={"id": id}), gist)
+    with backend.database.write() as connection:
+        mailbox = mailboxes.begin_write(connection, name, teaches=False)
+        for taught in lessons.by_keys(connection, mailbox.id, mail):
+            del mail[taught]
+        pool.add(connection, mailbox, mail)
+        size = pool.trim(connection, mailbox.id, backend.settings.max_pool)
+    return types.Pooled(ids=[identify(message) for message, _ in mail.values()], size=size)
+
+
+def remove(backend: Backend, name: str, id: str | None) -> types.Written:
+    with backend.database.write() as connection:
+        mailbox = mailboxes.begin_write(connection, name, teaches=False)
+        if not pool.remove(connection, mailbox.id, [digest(id)] if id else None) and id:
+            raise NotFound("message_not_found", "The pool has no message with that id.")
+    return types.Written(version=mailbox.version)
+
+
+def read_all(backend: Backend, name: str) -> Iterator[dict[str, object]]:
+    mailbox = backend.database.ask(mailboxes.find, name)
+    positions = backend.database.ask(pool.positions, mailbox.id)
+    for start in range(0, len(positions), _PAGE):
+        page = backend.database.ask(pool.at, mailbox.id, positions[start : start + _PAGE])
+        for position in sorted(page):
+            yield {k: value for k, value in to_fields(page[position]).items() if value is not None}
+
+
+def choose(
+    backend: Backend, mailbox: Mailbox, snapshot: Snapshot, strategy: types.Strategy, limit: int
+) -> tuple[list[Message], int]:
+    """The mail to suggest, and the size of the pool. Candidates are scored by `fast`."""
+    vectors, fast = backend.language.vectors, backend.fast(snapshot)
+    gists = backend.gists.load(mailbox, vectors)
+
+    def fetch(indexes: Sequence[int]) -> list[Message | None]:
+        """None for mail that has left the pool meanwhile."""
+        positions = gists.positions[[*indexes]].tolist()
+        return [*map(backend.database.ask(pool.at, mailbox.id, positions).get, positions)]
+
+    def score(indexes: Sequence[int]) -> Floats:
+        scores = np.zeros((len(indexes), len(fast.tags)), np.float32)
+        for row, message in enumerate(fetch(indexes)):
+            if message:
+                scores[row] = fast.predict(to_document(message), backend.run, False).scores
+        return scores
+
+    if not len(gists.positions):
+        return [], 0
+    taught = np.array([entry.gist(vectors) for entry in snapshot.entries.values()], np.float32)
+    taught = taught.reshape(-1, vectors.dimensions)
+    tags = [lesson.tags for lesson in snapshot.lessons]
+    chosen = suggest(strategy, gists.vectors, taught, tags, score, limit, snapshot.version)
+    return [*filter(None, fetch(chosen))], len(gists.positions)

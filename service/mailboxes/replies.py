@@ -1,0 +1,115 @@
+"""From a model's prediction to the reply: tags by their present names, decisions, reasons."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from models.document import Document
+from models.evidence import find_evidence
+from models.protocol import Model, Prediction, Reasons
+from service.mailboxes.offsets import Units
+from service.mailboxes.snapshots import Snapshot
+from service.store.mailboxes import Mailbox
+from service.store.tags import Tag
+from whytag.types import Offsets
+
+DEFAULT_THRESHOLD = 0.5
+
+Reply = dict[str, Any]
+"""Has the shape of `whytag.types.Classification`, but keeps its arrays for orjson to write."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    name: str
+    model: Model
+    version: int
+    document: Document
+    prediction: Prediction
+    own_ids: Mapping[str, str] | None = None
+    """The mailbox's id for each of the model's tags, where they differ."""
+
+
+def build(
+    answer: Answer, mailbox: Mailbox, snapshot: Snapshot, offsets: Offsets
+) -> tuple[Reply, list[Tag]]:
+    """The reply, and the tags that it gives."""
+    scores, columns = _scores(answer, snapshot)
+    ranked = sorted(snapshot.tags, key=lambda tag: -scores.get(tag.id, 0.0))
+    given = _decide([tag for tag in ranked if tag.id in scores], scores, answer, mailbox)
+    stale = answer.version < max(mailbox.taught, snapshot.version)
+    reply: Reply = {
+        "tags": [tag.name for tag in given],
+        "scores": {tag.name: round(scores.get(tag.id, 0.0), 6) for tag in ranked},
+        "model": {
+            "name": answer.name,
+            "version": answer.version if stale else max(answer.version, mailbox.version),
+            "stale": stale,
+        },
+        "truncated": answer.prediction.truncated,
+    }
+    if reasons := answer.prediction.reasons:
+        evidenced = {tag.name: columns[tag.id] for tag in given}
+        reply |= _explain(answer.document, reasons, evidenced, offsets)
+    return reply, given
+
+
+def _scores(answer: Answer, snapshot: Snapshot) -> tuple[dict[str, float], dict[str, int]]:
+    """Each living tag's score, and the model's column that speaks for it."""
+    scores: dict[str, float] = {}
+    columns: dict[str, int] = {}
+    values = answer.prediction.scores.tolist()
+    for column, id in enumerate(answer.model.tags):
+        if not (tag := snapshot.tag_by_id.get(answer.own_ids[id] if answer.own_ids else id)):
+            continue
+        # Several columns meet where tags were merged after the model was trained.
+        if tag.id not in columns or values[column] > values[columns[tag.id]]:
+            columns[tag.id] = column
+        total = min(1.0, scores.get(tag.id, 0.0) + values[column])
+        scores[tag.id] = total if answer.model.single_label else values[columns[tag.id]]
+    return scores, columns
+
+
+def _decide(
+    ranked: list[Tag], scores: dict[str, float], answer: Answer, mailbox: Mailbox
+) -> list[Tag]:
+    if not answer.document.words:
+        return []
+    usual = DEFAULT_THRESHOLD
+    if answer.model.single_label:
+        # The best tag is the answer, unless the model's best one has since been deleted.
+        ranked, usual = ranked[:1], float(answer.prediction.scores.max(initial=0))
+    given = [
+        tag
+        for tag in ranked
+        if tag.threshold != 1
+        and scores[tag.id] >= (usual if tag.threshold is None else tag.threshold)
+    ]
+    return given[:1] if mailbox.exclusive else given
+
+
+def _explain(
+    document: Document, reasons: Reasons, columns: dict[str, int], offsets: Offsets
+) -> Reply:
+    text = document.text
+    units = Units(text, offsets)
+    sentences = zip(units.outward(document.sentences).tolist(), reasons.attention, strict=True)
+    reply: Reply = {
+        "text": text,
+        "body_start": units.span(0, document.body_start)["end"],
+        "sentences": [{"start": s, "end": e, "attention": share} for (s, e), share in sentences],
+    }
+    if reasons.rationale is not None:
+        starts, ends = np.ascontiguousarray(units.outward(document.word_spans).T)
+        rationale = np.ascontiguousarray(reasons.rationale)
+        reply["tokens"] = {"start": starts, "end": ends, "rationale": rationale}
+    reply["evidence"] = {
+        name: [
+            units.span(start, end) | {"quote": text[start:end], "score": round(score, 4)}
+            for start, end, score in find_evidence(document, reasons.support(column))
+        ]
+        for name, column in columns.items()
+    }
+    return reply

@@ -1,0 +1,55 @@
+"""A mailbox's tags during one write."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import Connection
+
+from service.errors import Invalid, NotFound
+from service.mailboxes.limits import enforce, enforce_name
+from service.settings import Settings
+from service.store import tags
+from service.store.mailboxes import Mailbox
+from service.store.names import tag_key
+from service.store.tags import Tag
+
+
+class TagBook:
+    def __init__(self, connection: Connection, mailbox: Mailbox, settings: Settings) -> None:
+        self._connection, self._mailbox, self._settings = connection, mailbox, settings
+        self._by_key = {tag.key: tag for tag in tags.of_mailbox(connection, mailbox.id)}
+
+    @property
+    def names(self) -> dict[str, str]:
+        return {tag.id: tag.name for tag in self._by_key.values()}
+
+    def find(self, name: str) -> Tag | None:
+        return self._by_key.get(tag_key(name))
+
+    def require(self, name: str) -> Tag:
+        if tag := self.find(name):
+            return tag
+        raise NotFound("tag_not_found", "This mailbox has no such tag.")
+
+    def ids(self, names: Iterable[str], pointer: str) -> dict[str, str]:
+        """Each name's id. An unknown tag is created, unless the mailbox is closed."""
+        ids = {}
+        for index, name in enumerate(names):
+            if self._mailbox.closed and not self.find(name):
+                detail = "The mailbox is closed to unknown tags. Create the tag with PUT /tags."
+                raise Invalid("tag_unknown", detail, f"{pointer}/{index}")
+            ids[name] = self._find_or_create(name, pointer).id
+        return ids
+
+    def declare(self, name: str, **settings: object) -> Tag:
+        """Create the tag if need be, so that it stays with or without lessons."""
+        tag = tags.update(self._connection, self._find_or_create(name), declared=True, **settings)
+        self._by_key[tag.key] = tag
+        return tag
+
+    def _find_or_create(self, name: str, pointer: str | None = None) -> Tag:
+        if not (tag := self.find(name)):
+            enforce_name(self._settings, name, pointer)
+            enforce(self._settings, "max_tags", len(self._by_key) + 1, pointer)
+            tag = tags.create(self._connection, self._mailbox.id, name)
+            self._by_key[tag.key] = tag
+        return tag

@@ -1,0 +1,78 @@
+"""Listing, describing, renaming, merging and deleting tags."""
+
+from sqlalchemy import Connection
+
+from service.mailboxes.backend import Backend
+from service.mailboxes.limits import enforce_name
+from service.mailboxes.replies import DEFAULT_THRESHOLD
+from service.mailboxes.teaching import writing
+from service.store import lessons, mailboxes, tags
+from service.store.mailboxes import Mailbox
+from service.store.names import tag_key
+from service.store.tags import Tag
+from whytag import types
+
+_PAGE = 256
+
+
+def list_all(backend: Backend, name: str) -> types.Tags:
+    mailbox = backend.database.ask(mailboxes.find, name)
+    snapshot = backend.snapshots.load(mailbox)
+    estimates = backend.estimates(snapshot)
+    best = estimates.get("accurate", estimates["fast"])
+    with backend.database.read() as connection:
+        return types.Tags(tags=[_show(connection, tag, best.get(tag.id)) for tag in snapshot.tags])
+
+
+def configure(backend: Backend, name: str, tag_name: str, settings: types.TagSettings) -> types.Tag:
+    values = settings.model_dump(exclude_unset=True, exclude={"mailbox"})
+    with writing(backend, name) as (connection, _, book):
+        return _show(connection, book.declare(tag_name, **values))
+
+
+def rename(backend: Backend, name: str, tag_name: str, new_name: str) -> types.Tag:
+    """Onto another tag's name, this merges: the other keeps its id and its settings."""
+    enforce_name(backend.settings, new_name, "/name")
+    with writing(backend, name) as (connection, mailbox, book):
+        tag, other = book.require(tag_name), book.find(new_name)
+        if other is None or other == tag:
+            kept = tags.update(connection, tag, name=new_name, key=tag_key(new_name))
+        else:
+            _replace(connection, mailbox, tag, other.id)
+            kept = tags.update(
+                connection,
+                other,
+                absorbed=[*other.absorbed, tag.id, *tag.absorbed],
+                description=other.description or tag.description,
+                declared=other.declared or tag.declared,
+            )
+        return _show(connection, kept)
+
+
+def delete(backend: Backend, name: str, tag_name: str) -> types.Written:
+    with writing(backend, name) as (connection, mailbox, book):
+        _replace(connection, mailbox, book.require(tag_name), None)
+    return types.Written(version=mailbox.version)
+
+
+def _replace(connection: Connection, mailbox: Mailbox, tag: Tag, successor: str | None) -> None:
+    keys = lessons.mentioning(connection, tag.id)
+    for start in range(0, len(keys), _PAGE):
+        page = lessons.by_keys(connection, mailbox.id, keys[start : start + _PAGE])
+        changed = {key: lesson.retagged({tag.id: successor}) for key, lesson in page.items()}
+        lessons.save(connection, mailbox, changed.values())
+        for key, lesson in changed.items():
+            if lesson.tags is None and not lesson.not_tags:  # It only rejected the deleted tag.
+                lessons.delete(connection, mailbox.id, key)
+    tags.delete(connection, tag)
+
+
+def _show(connection: Connection, tag: Tag, quality: types.Estimate | None = None) -> types.Tag:
+    return types.Tag(
+        id=tag.id,
+        name=tag.name,
+        description=tag.description,
+        threshold=DEFAULT_THRESHOLD if tag.threshold is None else tag.threshold,
+        lessons=tags.count_lessons(connection, tag),
+        quality=quality,
+    )

@@ -1,0 +1,135 @@
+"""Writing and reading lessons. Nothing is learned here: readers fit when they find a new version."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from sqlalchemy import Connection
+
+from service.errors import NotFound, within
+from service.mailboxes.backend import Backend
+from service.mailboxes.lessons import check, distinct, highlights, locate, to_body
+from service.mailboxes.limits import enforce
+from service.mailboxes.tag_book import TagBook
+from service.store import lessons, mailboxes, pool, tags
+from service.store.mailboxes import Mailbox
+from service.store.names import digest, tag_key
+from service.store.records import Lesson
+from whytag import types
+
+_PAGE = 64
+
+
+def teach(backend: Backend, name: str, sent: types.Lesson) -> types.Taught:
+    lesson = check(sent, None, backend.settings)
+    with writing(backend, name) as (connection, mailbox, book):
+        stored = _with_tag_ids(lesson, book)
+        _save(connection, mailbox, [stored])
+    backend.answers.compare(mailbox, [stored])
+    spans = highlights(stored, book.names, sent.offsets)
+    return types.Taught(id=stored.id, version=mailbox.version, rationales=spans)
+
+
+def teach_batch(
+    backend: Backend, name: str, items: Sequence[types.Lesson], offsets: types.Offsets, merge: bool
+) -> types.TaughtBatch:
+    checked, latest = [], {}
+    for index, item in enumerate(items):
+        with within(f"/items/{index}"):
+            checked.append(check(item, offsets, backend.settings))
+    with writing(backend, name) as (connection, mailbox, book):
+        earlier = lessons.by_keys(connection, mailbox.id, [digest(item.id) for item in checked])
+        for index, lesson in enumerate(checked):
+            with within(f"/items/{index}"):
+                stored = _with_tag_ids(lesson, book)
+            old = earlier.get(digest(lesson.id))
+            latest[lesson.id] = _keeping_highlights(stored, old) if merge and old else stored
+        _save(connection, mailbox, [*latest.values()])
+    backend.answers.compare(mailbox, latest.values())
+    replaced = len(earlier) + len(checked) - len(latest)
+    ids = [lesson.id for lesson in checked]
+    return types.TaughtBatch(ids=ids, version=mailbox.version, replaced=replaced)
+
+
+def change(backend: Backend, name: str, id: str, edit: types.LessonChange) -> types.Taught:
+    settings = backend.settings
+    with writing(backend, name) as (connection, mailbox, book):
+        lesson = _require(connection, mailbox, id)
+        removed = [tag.id for tag in map(book.find, edit.remove_tags) if tag]
+        lesson = lesson.retagged(dict.fromkeys(removed))
+        added = book.ids(distinct(edit.add_tags, settings, "/add_tags").values(), "/add_tags")
+        if added:
+            lesson = lesson.model_copy(update={"tags": [*(lesson.tags or ()), *added.values()]})
+        given = {tag_key(book.names[tag]): tag for tag in lesson.tags or ()}
+        with within("/add_rationales"):
+            spans = locate(edit.add_rationales, lesson.message.text, edit.offsets, given, settings)
+        changes = {"rationales": lesson.rationales + spans, "time": datetime.now(UTC)}
+        lesson = lesson.model_copy(update=changes).retagged({})
+        enforce(settings, "max_rationales", len(lesson.rationales), "/add_rationales")
+        _save(connection, mailbox, [lesson])
+    resolved = highlights(lesson, book.names, edit.offsets)
+    return types.Taught(id=id, version=mailbox.version, rationales=resolved)
+
+
+def undo(backend: Backend, name: str, id: str) -> types.Written:
+    with writing(backend, name) as (connection, mailbox, _):
+        lesson = _require(connection, mailbox, id)
+        lessons.delete(connection, mailbox.id, digest(id))
+        if not mailbox.closed:
+            tags.delete_unused(connection, lesson.mentioned)
+    return types.Written(version=mailbox.version)
+
+
+def read(backend: Backend, name: str, id: str, offsets: types.Offsets) -> dict[str, object]:
+    with backend.database.read() as connection:
+        mailbox = mailboxes.find(connection, name)
+        names = TagBook(connection, mailbox, backend.settings).names
+        return to_body(_require(connection, mailbox, id), names, offsets)
+
+
+def read_all(backend: Backend, name: str, offsets: types.Offsets) -> Iterator[dict[str, object]]:
+    """Oldest first. Each page is its own transaction, so a slow reader holds nothing up."""
+    mailbox = backend.database.ask(mailboxes.find, name)
+    keys = backend.database.ask(lessons.keys, mailbox.id, True)
+    for start in range(0, len(keys), _PAGE):
+        page = keys[start : start + _PAGE]
+        with backend.database.read() as connection:
+            names = TagBook(connection, mailbox, backend.settings).names
+            found = lessons.by_keys(connection, mailbox.id, page)
+        yield from (to_body(found[key], names, offsets) for key in page if key in found)
+
+
+@contextmanager
+def writing(backend: Backend, name: str) -> Iterator[tuple[Connection, Mailbox, TagBook]]:
+    """One all-or-nothing change to a mailbox's lessons or tags."""
+    with backend.database.write() as connection:
+        mailbox = mailboxes.begin_write(connection, name)
+        yield connection, mailbox, TagBook(connection, mailbox, backend.settings)
+    backend.encode_soon(mailbox)
+
+
+def _with_tag_ids(lesson: Lesson, book: TagBook) -> Lesson:
+    ids = book.ids(lesson.tags or (), "/tags") | book.ids(lesson.not_tags, "/not_tags")
+    return lesson.retagged(ids)
+
+
+def _keeping_highlights(new: Lesson, old: Lesson) -> Lesson:
+    if new.message.text != old.message.text or not old.rationales:
+        return new
+    highlighted = [tag for tag, _, _ in old.rationales]
+    both = {
+        "tags": [*(new.tags or ()), *highlighted],
+        "rationales": old.rationales + new.rationales,
+    }
+    return new.model_copy(update=both).retagged({})
+
+
+def _save(connection: Connection, mailbox: Mailbox, taught: list[Lesson]) -> None:
+    lessons.save(connection, mailbox, taught)
+    pool.remove(connection, mailbox.id, [digest(lesson.id) for lesson in taught])
+
+
+def _require(connection: Connection, mailbox: Mailbox, id: str) -> Lesson:
+    for lesson in lessons.by_keys(connection, mailbox.id, [digest(id)]).values():
+        return lesson
+    raise NotFound("lesson_not_found", "This mailbox has no lesson with that id.")

@@ -1,0 +1,51 @@
+"""Models that /retrain or a deployment stored, loaded on first use."""
+
+from typing import NamedTuple
+
+from models.artefact import Language
+from models.errors import ModelError
+from models.loading import load
+from models.protocol import Model
+from service.cache import Cache
+from service.errors import Conflict
+from service.store import models
+from service.store.database import Database
+from service.store.mailboxes import Mailbox
+from service.store.models import StoredModel
+from training.catalog import TRAINERS
+
+
+class Trained(NamedTuple):
+    stored: StoredModel
+    model: Model
+
+
+class TrainedModels:
+    def __init__(self, database: Database, nbytes: int) -> None:
+        self._database = database
+        self._cache: Cache[Trained] = Cache("models", nbytes)
+
+    def load(self, mailbox: Mailbox, name: str, language: Language) -> Trained:
+        key = (mailbox.id, name)
+        with self._cache.loading(key):
+            with self._database.read() as connection:
+                if not (stored := models.find(connection, mailbox.id, name)):
+                    raise not_trained(name, f"{name} has not been trained for this mailbox.")
+                if (cached := self._cache.get(key)) and cached.stored.id == stored.id:
+                    return cached
+                files = models.files(connection, stored)
+            try:
+                trained = Trained(stored, load(files, language))
+            except ModelError as error:
+                raise not_trained(name, str(error)) from None
+            self._cache.put(key, trained, trained.model.nbytes)
+            return trained
+
+    def forget(self, mailbox: Mailbox) -> None:
+        for name in TRAINERS:
+            self._cache.drop((mailbox.id, name))
+
+
+def not_trained(name: str, cause: str) -> Conflict:
+    remedy = f'Train it with POST /retrain {{"model": "{name}"}}.'
+    return Conflict("model_not_trained", f"{cause} {remedy}", "/model")

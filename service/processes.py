@@ -1,0 +1,45 @@
+"""Keeping a server's processes together: none outlives its parent, and the trainer is restarted."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+from prometheus_client import multiprocess
+
+from service.logs import log
+
+_POLL_SECONDS = 0.2
+_RESTART_SECONDS = 2
+
+
+def exit_with_parent() -> None:
+    """Otherwise a killed server's worker would keep its port, and its trainer a processor."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_POLL_SECONDS)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=watch, name="parent", daemon=True).start()
+
+
+def keep_trainer_running(stopping: threading.Event) -> None:
+    def supervise() -> None:
+        while not stopping.is_set():
+            # -P: the working folder may hold somebody else's `service`.
+            trainer = subprocess.Popen([sys.executable, "-P", "-m", "service.jobs.worker"])
+            status = trainer.wait()
+            forget_metrics_of(trainer.pid)
+            if not stopping.wait(_RESTART_SECONDS):
+                log.warning("the training worker ended", extra={"fields": {"status": status}})
+
+    threading.Thread(target=supervise, name="trainer", daemon=True).start()
+
+
+def forget_metrics_of(pid: int) -> None:
+    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+        multiprocess.mark_process_dead(pid)  # type: ignore[no-untyped-call]

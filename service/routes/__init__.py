@@ -1,0 +1,21 @@
+"""The routes. Each is thin: the work is done in `service.mailboxes` and `service.jobs`."""
+
+from functools import cache
+
+from service.http import openapi
+from service.http.route import Call, Router
+from service.routes import classify, feedback, keys, mailboxes, operations, pool, tags, training
+
+router = Router(
+    *(
+        part.route
+        for part in (classify, feedback, tags, training, pool, mailboxes, keys, operations)
+    )
+)
+_document = cache(openapi.document)
+
+
+@router("GET", "/openapi.json")
+def describe_api(call: Call) -> openapi.Schema:
+    """This document."""
+    return _document(router)

@@ -1,0 +1,51 @@
+"""What a serving process does before it takes requests."""
+
+import asyncio
+import gc
+import os
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from starlette.types import ASGIApp
+from threadpoolctl import threadpool_limits
+
+from models.errors import ModelError
+from service.errors import ServiceError
+from service.http.api import Api
+from service.logs import configure_logging, log
+from service.mailboxes.backend import Backend
+from service.processes import exit_with_parent, keep_trainer_running
+from service.routes import router
+from service.settings import Settings
+
+_THREADS = 24
+
+
+def start_worker(settings: Settings, is_first: bool, stopping: threading.Event) -> ASGIApp:
+    configure_logging()
+    exit_with_parent()
+    # A fit's matrices are small: more BLAS threads would only spin beside the encoder's.
+    threadpool_limits(1, "blas")
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS, "request"))
+    try:
+        backend = Backend(settings, encodes_ahead=True)
+        encoder = backend.language.learner.encoder
+    except (ServiceError, ModelError, OSError) as error:
+        # BentoML would keep the port open, and start this worker again for ever.
+        log.error("cannot start: %s", error)
+        if path := os.environ.get("WHYTAG_FAILURE_FILE"):
+            Path(path).write_text(str(error), encoding="utf-8")
+        os.kill(os.getppid(), signal.SIGTERM)
+        raise
+    if is_first and settings.trainer:
+        keep_trainer_running(stopping)
+    gc.freeze()
+    running = {
+        "encoder": encoder.name,
+        "provider": encoder.provider,
+        "precision": encoder.precision,
+    }
+    log.info("ready", extra={"fields": running | {"threads": backend.language.threads}})
+    return Api(backend, router).with_cors()

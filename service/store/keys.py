@@ -1,0 +1,49 @@
+"""Access keys. Only a digest is kept: a key is random, so it needs no salt or stretching."""
+
+import secrets
+import time
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select
+
+from service.store.names import digest
+from service.store.schema import keys
+from whytag.types import KeyScope
+
+
+@dataclass(frozen=True)
+class Key:
+    id: str
+    digest: str
+    scope: KeyScope
+    mailbox: str | None
+    created: float
+    revoked: bool = False
+
+
+def create(connection: Connection, scope: KeyScope, mailbox: str | None) -> tuple[Key, str]:
+    secret = f"wt_{secrets.token_urlsafe(32)}"
+    key = Key(secrets.token_hex(6), digest(secret), scope, mailbox, time.time())
+    connection.execute(keys.insert(), vars(key))
+    return key, secret
+
+
+def ever_created(connection: Connection) -> bool:
+    """Revoked keys count, so that revoking the last one does not open the service."""
+    return connection.scalar(select(keys.c.id).limit(1)) is not None
+
+
+def find(connection: Connection, secret_digest: str) -> Key | None:
+    query = select(keys).where(keys.c.digest == secret_digest, ~keys.c.revoked)
+    row = connection.execute(query).mappings().first()
+    return Key(**row) if row else None
+
+
+def valid(connection: Connection) -> list[Key]:
+    query = select(keys).where(~keys.c.revoked).order_by(keys.c.created)
+    return [Key(**row) for row in connection.execute(query).mappings()]
+
+
+def revoke(connection: Connection, id: str) -> bool:
+    query = keys.update().where(keys.c.id == id, ~keys.c.revoked).values(revoked=True)
+    return connection.execute(query).rowcount == 1

@@ -1,0 +1,69 @@
+"""A mailbox's lessons, and an index of which tags each one mentions."""
+
+from collections.abc import Collection, Iterator
+
+from sqlalchemy import Connection, bindparam, select
+
+from service.store import encodings
+from service.store.mailboxes import Mailbox
+from service.store.names import digest
+from service.store.records import Lesson
+from service.store.schema import lessons, mentions
+
+_IN_MAILBOX = lessons.c.mailbox_id == bindparam("mailbox")
+_KEYS = select(lessons.c.key).where(_IN_MAILBOX)
+_BY_KEYS = select(lessons.c.key, lessons.c.body).where(
+    _IN_MAILBOX, lessons.c.key.in_(bindparam("keys", expanding=True))
+)
+_SINCE = select(lessons.c.key, lessons.c.body).where(
+    _IN_MAILBOX, lessons.c.version > bindparam("since")
+)
+
+
+def keys(connection: Connection, mailbox_id: str, oldest_first: bool = False) -> list[str]:
+    query = _KEYS.order_by(lessons.c.version, lessons.c.key) if oldest_first else _KEYS
+    return [*connection.scalars(query, {"mailbox": mailbox_id})]
+
+
+def by_keys(connection: Connection, mailbox_id: str, keys: Collection[str]) -> dict[str, Lesson]:
+    rows = connection.execute(_BY_KEYS, {"mailbox": mailbox_id, "keys": [*keys]})
+    return {key: Lesson.model_validate_json(body) for key, body in rows}
+
+
+def written_since(
+    connection: Connection, mailbox_id: str, version: int
+) -> Iterator[tuple[str, Lesson]]:
+    for key, body in connection.execute(_SINCE, {"mailbox": mailbox_id, "since": version}):
+        yield key, Lesson.model_validate_json(body)
+
+
+def mentioning(connection: Connection, tag_id: str) -> list[str]:
+    return [*connection.scalars(select(mentions.c.lesson_key).where(mentions.c.tag_id == tag_id))]
+
+
+def save(connection: Connection, mailbox: Mailbox, taught: Collection[Lesson]) -> None:
+    """Store lessons with distinct ids, in place of any with the same ones."""
+    if not taught:
+        return
+    keyed = {digest(lesson.id): lesson for lesson in taught}
+    _remove(connection, mailbox.id, keyed)
+    common = {"mailbox_id": mailbox.id, "version": mailbox.version}
+    rows = [common | {"key": k, "body": v.model_dump_json().encode()} for k, v in keyed.items()]
+    connection.execute(lessons.insert(), rows)
+    index = [
+        {"lesson_key": key, "tag_id": tag, "given": tag not in lesson.not_tags}
+        for key, lesson in keyed.items()
+        for tag in lesson.mentioned
+    ]
+    if index:
+        connection.execute(mentions.insert().values(mailbox_id=mailbox.id), index)
+
+
+def delete(connection: Connection, mailbox_id: str, key: str) -> None:
+    _remove(connection, mailbox_id, [key])
+    encodings.delete(connection, mailbox_id, key)
+
+
+def _remove(connection: Connection, mailbox_id: str, keys: Collection[str]) -> None:
+    for table, key in ((lessons, lessons.c.key), (mentions, mentions.c.lesson_key)):
+        connection.execute(table.delete().where(table.c.mailbox_id == mailbox_id, key.in_(keys)))

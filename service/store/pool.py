@@ -1,0 +1,72 @@
+"""Untagged mail to choose suggestions from. A message's position never changes or returns."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from sqlalchemy import Connection, func, select
+
+from service.store.mailboxes import Mailbox
+from service.store.records import Message
+from service.store.schema import pool
+
+_POSITIONS_A_WRITE = 2**24
+
+
+class Gist(NamedTuple):
+    vectors: str
+    """The fingerprint of the word vectors that made it."""
+    content: bytes
+
+
+def add(connection: Connection, mailbox: Mailbox, mail: dict[str, tuple[Message, Gist]]) -> None:
+    remove(connection, mailbox.id, mail)
+    rows = [
+        {
+            "key": key,
+            "position": mailbox.version * _POSITIONS_A_WRITE + index,
+            "vectors": gist.vectors,
+            "gist": gist.content,
+            "body": message.model_dump_json().encode(),
+        }
+        for index, (key, (message, gist)) in enumerate(mail.items())
+    ]
+    if rows:
+        connection.execute(pool.insert().values(mailbox_id=mailbox.id), rows)
+
+
+def trim(connection: Connection, mailbox_id: str, most: int) -> int:
+    """Drop the oldest mail past `most`, and return how much is left."""
+    mine = pool.c.mailbox_id == mailbox_id
+    size = connection.scalar(select(func.count()).where(mine)) or 0
+    if size > most:
+        oldest = select(pool.c.position).where(mine).order_by(pool.c.position).limit(size - most)
+        connection.execute(pool.delete().where(mine, pool.c.position.in_(oldest)))
+    return min(size, most)
+
+
+def remove(connection: Connection, mailbox_id: str, keys: Collection[str] | None) -> int:
+    """Remove the messages with these keys or, with None, all."""
+    query = pool.delete().where(pool.c.mailbox_id == mailbox_id)
+    return connection.execute(query if keys is None else query.where(pool.c.key.in_(keys))).rowcount
+
+
+def positions(connection: Connection, mailbox_id: str) -> list[int]:
+    query = select(pool.c.position).where(pool.c.mailbox_id == mailbox_id)
+    return [*connection.scalars(query.order_by(pool.c.position)).all()]
+
+
+def gists_after(
+    connection: Connection, mailbox_id: str, position: int
+) -> Iterator[tuple[int, Gist]]:
+    query = select(pool.c.position, pool.c.vectors, pool.c.gist).where(
+        pool.c.mailbox_id == mailbox_id, pool.c.position > position
+    )
+    for found, vectors, content in connection.execute(query.order_by(pool.c.position)):
+        yield found, Gist(vectors, content)
+
+
+def at(connection: Connection, mailbox_id: str, positions: Collection[int]) -> dict[int, Message]:
+    query = select(pool.c.position, pool.c.body).where(
+        pool.c.mailbox_id == mailbox_id, pool.c.position.in_(positions)
+    )
+    return {found: Message.model_validate_json(body) for found, body in connection.execute(query)}

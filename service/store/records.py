@@ -1,0 +1,48 @@
+"""Mail as it is stored. Each record is one JSON document, and part of the store's format."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from pydantic import BaseModel
+
+SUBJECT_BREAK = "\n\n"
+
+
+class Message(BaseModel, frozen=True):
+    id: str | None
+    text: str
+    """The analysed text. It is stored, so that a better mail reader never moves a highlight."""
+    body_start: int = 0
+    sender: str | None = None
+    recipients: list[str] | None = None
+    list_id: str | None = None
+
+
+class Lesson(BaseModel, frozen=True):
+    """Tags are given by id once stored, and by name until then."""
+
+    id: str
+    message: Message
+    tags: list[str] | None
+    not_tags: list[str]
+    rationales: list[tuple[str, int, int]]
+    time: datetime
+
+    @property
+    def mentioned(self) -> list[str]:
+        return [*(self.tags or ()), *self.not_tags]
+
+    def retagged(self, new: Mapping[str, str | None]) -> "Lesson":
+        """With tags replaced or, where mapped to None, removed. Giving beats rejecting."""
+
+        def replaced(tags: list[str]) -> list[str]:
+            return [*dict.fromkeys(filter(None, (new.get(tag, tag) for tag in tags)))]
+
+        tags = replaced(self.tags or [])
+        spans = ((new.get(tag, tag), start, end) for tag, start, end in self.rationales)
+        changes = {
+            "tags": None if self.tags is None else tags,
+            "not_tags": [tag for tag in replaced(self.not_tags) if tag not in tags],
+            "rationales": [*dict.fromkeys(span for span in spans if span[0])],
+        }
+        return self.model_copy(update=changes)

@@ -1,0 +1,57 @@
+from pathlib import Path
+
+import pytest
+
+from service.settings import Settings
+from tests.support import Server
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    from training.encoder import open_encoder
+
+    return open_encoder(Settings().encoder, device="cpu")
+
+
+@pytest.fixture(scope="session")
+def vectors(encoder):
+    from training.vectors import open_vectors
+
+    return open_vectors(encoder)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """One server for most tests, each of which has a mailbox of its own."""
+    running = Server(tmp_path_factory.mktemp("server") / "data")
+    yield running
+    running.kill()
+
+
+@pytest.fixture
+def mailbox(server):
+    with server.client() as client:
+        yield client
+        client.erase()
+
+
+@pytest.fixture
+def start_server(tmp_path):
+    """Starts servers for a test that needs flags, a restart or a store of its own."""
+    started = []
+
+    def start(*flags, data=None, env=None):
+        started.append(Server(data or tmp_path / f"data-{len(started)}", *flags, env=env))
+        return started[-1]
+
+    yield start
+    for running in started:
+        running.kill()
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("the evaluation data is not in ../shared")
+    return folder
