@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +12,7 @@ import webencodings
 from rich.console import Console
 from rich.progress import Progress
 
+from service.cli.options import Command, option, replace_parameter
 from service.files import Entry, Reading, read_entries
 from service.files.reading import Format
 from whytag.types import clean_name
@@ -22,11 +23,11 @@ FILES_HELP = (
 Files = Annotated[list[Path], typer.Argument(help=FILES_HELP, metavar="FILE...")]
 
 
-def _encoding(label: str) -> str:
-    encoding = webencodings.lookup(label.encode(errors="replace").decode())
+def _encoding(label: str | None) -> str | None:
+    encoding = webencodings.lookup((label or "utf-8").encode(errors="replace").decode())
     if encoding is None or encoding.name in ("replacement", "x-user-defined"):
         raise typer.BadParameter("use a name that browsers know, such as windows-1252 or shift_jis")
-    return label
+    return label or None
 
 
 def _delimiter(value: str | None) -> str | None:
@@ -43,56 +44,34 @@ def _tags(names: list[str] | None) -> list[str]:
         raise typer.BadParameter(str(error)) from None
 
 
-def _flag(
-    name: str, kind: Any, help: str, default: Any = None, callback: Any = None
-) -> inspect.Parameter:
-    option = typer.Option(help=help, callback=callback, rich_help_panel="Reading files")
-    annotation = Annotated[kind, option]
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
-    )
-
-
-Text, Texts = str | None, list[str] | None
 MESSAGE_FLAGS = [
-    _flag("format", Format | None, "What the files are, where their name and start mislead."),
-    _flag(
-        "encoding", str, "Of tables, JSON and text without a byte-order mark.", "utf-8", _encoding
-    ),
-    _flag(
-        "delimiter", Text, "Between a table's cells, if not one of , ; | and tab.", None, _delimiter
-    ),
-    _flag("text_column", Text, "The column or key with the body."),
-    _flag("subject_column", Text, "The column or key with the subject."),
-    _flag("sender_column", Text, "The column or key with the sender."),
-    _flag("id_column", Text, 'The column or key with the id; "" for none.'),
-    _flag("include_label", Texts, "Only these labels are tags. Naming Spam or Trash reads it."),
-    _flag("skip_label", Texts, "Leave out mail with this label, as with Spam and Trash."),
+    option("format", Format, help="What the files are, where their name and start mislead."),
+    option("encoding", str, help="Of tables, JSON and text, if not UTF-8.", callback=_encoding),
+    option("delimiter", str, help="Between cells, if not one of , ; | tab.", callback=_delimiter),
+    option("text_column", str, help="The column or key with the body."),
+    option("subject_column", str, help="The column or key with the subject."),
+    option("sender_column", str, help="The column or key with the sender."),
+    option("id_column", str, help='The column or key with the id; "" for none.'),
+    option("include_label", list[str], help="Only these labels are tags. Naming Spam reads it."),
+    option("skip_label", list[str], help="Leave out mail with this label, as Spam and Trash are."),
 ]
 LESSON_FLAGS = [
-    _flag("tag", Texts, "Give every message this tag, beside its own.", None, _tags),
-    _flag("exclude_label", Texts, "This label is no tag. Label flags repeat, and take * and ?."),
-    _flag("tags_column", Text, "The column or key with the tags."),
-    _flag("tag_separator", Text, "Between the tags in a cell, if not one of , ; |"),
-    _flag("highlight_column", Text, "The column or key with the quotes that are the reasons."),
+    option("tag", list[str], help="Give every message this tag, beside its own.", callback=_tags),
+    option("exclude_label", list[str], help="This label is no tag. Labels may hold * and ?."),
+    option("tags_column", str, help="The column or key with the tags."),
+    option("tag_separator", str, help="Between the tags in a cell, if not one of , ; |"),
+    option("highlight_column", str, help="The column or key with the quotes that are reasons."),
 ]
-
-Command = Callable[..., None]
 
 
 def _with_flags(flags: list[inspect.Parameter], command: Command) -> Command:
     @wraps(command)
-    def with_flags(*arguments: Any, **values: Any) -> None:
+    def with_flags(**values: Any) -> None:
         chosen = {flag.name: values.pop(flag.name) for flag in flags}
         reading = Reading(**{name: value for name, value in chosen.items() if value is not None})
-        command(*arguments, reading=reading, **values)
+        command(reading=reading, **values)
 
-    signature = inspect.signature(command)
-    own = [parameter for parameter in signature.parameters.values() if parameter.name != "reading"]
-    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in own + flags]
-    vars(with_flags)["__signature__"] = signature.replace(parameters=parameters)
-    with_flags.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_flags
+    return replace_parameter(with_flags, command, "reading", flags)
 
 
 def with_reading(command: Command) -> Command:

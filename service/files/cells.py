@@ -14,6 +14,7 @@ TAG_SEPARATOR = re.compile(r"[,;|\n]")
 QUOTED_ITEM = re.compile(r"\"([^\"]*)\"|'([^']*)'")
 HIGHLIGHT_SEPARATOR = re.compile(r"[|\n]")
 ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d+")
+WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0$")
 MAX_ADDRESS = 300
 
 
@@ -34,7 +35,7 @@ def lesson_of_row(row: Sequence[str], columns: Columns, reading: Reading) -> Les
         {
             body: cells.get(body, ""),
             "subject": cells.get("subject"),
-            "id": cells.get("id"),
+            "id": WHOLE_NUMBER.sub(r"\1", cells.get("id", "")) or None,
             "sender": _address(cells.get("sender", "")),
             "recipients": [_address(cell) for cell in recipients if "@" in cell] or None,
             "list_id": cells.get("list_id"),

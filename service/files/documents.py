@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TextIO
 
 from service.files.cells import split_tags
-from service.files.columns import BODIES, REPEATABLE, find_columns, has_message
+from service.files.columns import BODIES, REPEATABLE, find_columns
 from service.files.reading import Reading
 from service.files.records import Bad, Entry, Item, Place, TagLine, Unreadable, entry_at
 from service.files.text import check_decoded, lines_of, too_long
@@ -16,8 +16,17 @@ from whytag.types import Lesson, MailboxSettings
 CHUNK = 1 << 16
 BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
 SURROGATE = re.compile("[\ud800-\udfff]")
-# Line breaks typed straight into a string are read as they were meant.
-DECODER = json.JSONDecoder(strict=False)
+OTHER_KEYS = ("time", "offsets", "mailbox")
+
+
+def _number(written: str) -> float:
+    """Data frames write 12 as 12.0."""
+    number = float(written)
+    return int(number) if written.endswith(".0") and abs(number) < 2**53 else number
+
+
+# Not strict: line breaks typed straight into a string are read as they were meant.
+DECODER = json.JSONDecoder(strict=False, parse_float=_number)
 
 
 def read_json_lines(text: TextIO, name: str, reading: Reading) -> Iterator[Entry]:
@@ -102,7 +111,9 @@ def _item(value: Any, reading: Reading) -> Item:
         return TagLine.model_validate(value["tag_settings"])
     present = {key: field for key, field in value.items() if field is not None}
     columns, values = find_columns(list(present), reading), list(present.values())
-    if not has_message(columns):
+    unknown = len(present.keys() - OTHER_KEYS) - sum(map(len, columns.values()))
+    subject_alone = "subject" in columns and (not unknown or reading.text_column == "")
+    if not subject_alone and not any(part in columns for part in BODIES):
         raise Unreadable('The record has no "text". Name its key with --text-column.')
     fields = {part: _field(part, [values[i] for i in at], reading) for part, at in columns.items()}
     if fields.get("text") and "html" in fields:

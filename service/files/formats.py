@@ -59,6 +59,8 @@ def _check_text(head: bytes, text: str, format: Format) -> None:
     if format in ("eml", "mbox"):
         if b"\0" in head[:8]:
             raise Unreadable("This mail was saved again as UTF-16. Give the original, or UTF-8.")
+        if format == "mbox" and b"\r" in head and b"\n" not in head:
+            raise Unreadable("This mbox ends its lines with CR alone. Convert them to LF.")
     elif "\0" in text[:8]:
         raise Unreadable(
             "This is not UTF-8 text. If it is UTF-16, give --encoding utf-16le or utf-16be."

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
@@ -55,6 +56,9 @@ def read_mbox(file: BinaryIO, name: str, reading: Reading) -> Iterator[Entry]:
     limit = reading.limits.max_body_bytes
     for line, raw in _messages(file, limit):
         if len(raw) <= limit:
+            if not FIELD.match(raw.removeprefix(BOM_UTF8).lstrip()):
+                yield Bad(Place(name, line), 'An mbox starts each message with a "From " line.')
+                continue
             raw = ESCAPED_FROM.sub(rb"\n\1", raw)
             # The blank line before the next separator is the mbox's, and not the message's.
             raw = (

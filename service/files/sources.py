@@ -13,7 +13,14 @@ from service.files.mailboxes import read_mbox, read_message
 from service.files.reading import Format, Reading
 from service.files.records import Bad, Entry, Place, Skipped, Unreadable, entry_at
 from service.files.tables import read_table
-from service.files.text import STANDARD_INPUT, check_decoded, open_bytes, open_text, too_long
+from service.files.text import (
+    HEAD_BYTES,
+    STANDARD_INPUT,
+    check_decoded,
+    open_bytes,
+    open_text,
+    too_long,
+)
 from whytag.types import Lesson
 
 TEXT_READERS = {"csv": read_table, "jsonl": read_json_lines, "json": read_json}
@@ -33,10 +40,13 @@ def read_entries(
         name = "standard input" if source.path == STANDARD_INPUT else str(source.path)
         try:
             with open_bytes(source.path) as file:
+                entry = None
                 for entry in _read_file(file, name, source, reading):
                     if progress and size and not file.closed:
                         progress(done + file.tell(), total)
                     yield entry
+                if entry is None:
+                    raise Unreadable("The file holds no records.")
         except OSError as error:
             yield Bad(Place(name), f"{error.strerror}.")
         except Unreadable as error:
@@ -59,10 +69,10 @@ def _read_file(
     format = "eml" if source.in_maildir else _format(source, head, reading)
     if format is None:
         yield Skipped(Place(name), "not mail, in a folder")
+    elif not head.strip() and len(head) < HEAD_BYTES:
+        raise Unreadable("The file is empty.")
     elif format == "mbox":
         yield from read_mbox(file, name, reading)
-    elif not head.strip():
-        raise Unreadable("The file is empty.")
     elif format == "eml":
         raw = file.read(reading.limits.max_body_bytes + 1)
         yield read_message(raw, Place(name), source.labels, reading)
@@ -93,4 +103,4 @@ def _read_note(
     if len(text) > limit:
         raise too_long(limit)
     tags = choose_tags(labels, reading, from_mail=True) or None
-    return entry_at(place, "mail", lambda: Lesson(text=text, tags=tags))
+    return entry_at(place, "mail", lambda: Lesson(text=text.rstrip(), tags=tags))

@@ -35,7 +35,7 @@ def read_table(text: TextIO, name: str, reading: Reading) -> Iterator[Entry]:
     if header is None:
         raise Unreadable(
             f"None of the first {HEADER_WITHIN_LINES} lines is a header row with a column such as "
-            '"text", "body" or "subject". Add one, or name the column with --text-column.'
+            '"text" or "body". Add one, or give --text-column or --delimiter.'
         )
     check_header(header.names, header.columns, reading, header.line)
     for number, row, source in _rows(chain(top[header.line :], lines), header):

@@ -1,0 +1,136 @@
+"""Teach and classify an mbox and one ten times its size; then send mail that is built to hurt.
+
+python -m benchmarks.mailbox_import [--mails 2000]
+"""
+
+import argparse
+import base64
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from email.message import EmailMessage
+from html import escape
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.data import add_shared_argument
+from benchmarks.results import markdown_table
+from tests.support import WHYTAG, Server
+
+MAX_RATIO, MAX_MEGABYTES, MAX_SECONDS = 12, 1500, 2
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def write_takeout(path: Path, posts: list[dict], count: int) -> None:
+    """Distinct mails, each the halves of two posts of one group; a fifth of them also in HTML."""
+    chance = random.Random(0)
+    groups: dict[tuple, list[str]] = {}
+    for post in posts:
+        groups.setdefault(tuple(post["tags"]), []).append(post["text"])
+    with path.open("wb") as mbox:
+        for number in range(count):
+            post = chance.choice(posts)
+            subject, _, own = post["text"].partition("\n\n")
+            other = chance.choice(groups[tuple(post["tags"])])
+            body = f"{own[: len(own) // 2]} {number} {other[len(other) // 2 :]}"
+            mail = EmailMessage()
+            mail.set_content(body)
+            if number % 5 == 0:
+                mail.add_alternative(f"<p>{escape(body)}</p>".replace("\n", "<br>\n"), "html")
+            head = (
+                f"From {number}@xxx Fri Mar 01 10:00:00 +0000 2024\n"
+                f"X-Gmail-Labels: {','.join(['Inbox', *post['tags']])}\n"
+                f"Message-ID: <{number}@example.com>\nFrom: user{number % 500}@example.com\n"
+                f"Subject: {' '.join(subject.split())}\n"
+            )
+            mbox.write(head.encode() + mail.as_bytes().replace(b"\nFrom ", b"\n>From ") + b"\n")
+
+
+def cost_of(*arguments: object) -> Cost:
+    """The whole command, which works on the data folder in its own process."""
+    started = time.perf_counter()
+    process = subprocess.Popen([*WHYTAG, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"whytag {arguments[0]} failed.")
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes)
+
+
+def scaling(folder: Path, shared: Path, small: int) -> bool:
+    with (shared / "data/newsgroups/train.jsonl").open() as lines:
+        posts = [*map(json.loads, lines)]
+    costs: dict[str, list[Cost]] = {"teach": [], "classify": []}
+    for count in (small, 10 * small):
+        mbox, data = folder / f"{count}.mbox", ("--data", folder / str(count))
+        write_takeout(mbox, posts, count)
+        costs["teach"].append(cost_of("teach", mbox, *data))
+        costs["classify"].append(cost_of("classify", mbox, "--model", "fast", "--table", *data))
+    rows, met = [], True
+    for command, (few, many) in costs.items():
+        for measure, a, b in zip(("seconds", "CPU seconds", "peak MB"), few, many, strict=True):
+            rows.append([command, measure, f"{a:.1f}", f"{b:.1f}", f"{b / a:.1f}"])
+        met &= many.seconds <= MAX_RATIO * few.seconds and many.megabytes < MAX_MEGABYTES
+    print(markdown_table(["command", "measure", f"{small:,}", f"{10 * small:,}", "ratio"], rows))
+    return met
+
+
+def hostile_mail() -> Iterator[tuple[str, bytes]]:
+    opening = b"Content-Type: multipart/mixed; boundary=b%dx\n\n--b%dx\n"
+    attachment = b"Content-Type: application/zip\nContent-Transfer-Encoding: base64\n\n"
+    attachment += base64.encodebytes(random.Random(0).randbytes(30_000_000))
+    yield "a 40 MB attachment", opening % (0, 0) + b"\nThe invoice.\n--b0x\n" + attachment
+    yield "1,000 nested parts", b"".join(opening % (n, n) for n in range(1000)) + b"\nHi"
+    yield "HTML nested 100,000 deep", b"Content-Type: text/html\n\n" + b"<div>" * 100_000 + b"Hi"
+    yield "a word of a million characters", b"To: bo@example.com\n\n" + b"a" * 1_000_000
+    yield "a header of 10 MB", b"Subject: " + b"=?a?q? " * 1_430_000 + b"\n\nHi"
+
+
+def hostile(folder: Path) -> bool:
+    server = Server(folder / "hostile")
+    rows, met = [], True
+    try:
+        server.client("default").teach("Your invoice is overdue.", ["billing"], ["invoice"])
+        for name, raw in hostile_mail():
+            for model in ("fast", "accurate"):
+                started = time.perf_counter()
+                reply = server.http.post(
+                    f"/classify?model={model}",
+                    content=raw,
+                    headers={"Content-Type": "message/rfc822"},
+                )
+                seconds = time.perf_counter() - started
+                outcome = "answered" if reply.is_success else reply.json()["detail"]
+                rows.append([name, model, f"{seconds:.2f}", outcome])
+                met &= seconds <= MAX_SECONDS and reply.status_code in (200, 413)
+    finally:
+        server.kill()
+    print(markdown_table(["message", "model", "seconds", "outcome"], rows))
+    return met
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_shared_argument(parser)
+    parser.add_argument("--mails", type=int, default=2000, help="in the smaller mbox")
+    parser.add_argument("--only", choices=["scaling", "hostile"])
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        met = arguments.only == "scaling" or hostile(Path(folder))
+        if arguments.only != "hostile":
+            met &= scaling(Path(folder), arguments.shared, arguments.mails)
+    sys.exit(0 if met else "A target was missed.")
+
+
+if __name__ == "__main__":
+    main()

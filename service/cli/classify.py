@@ -1,0 +1,76 @@
+"""whytag classify"""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from service.cli.answers import JsonLines, Reasons, Spreadsheet, Table, View
+from service.cli.batches import batched, send_in_parts
+from service.cli.connect import with_client
+from service.cli.reading import Files, read_with_progress, with_message_reading
+from service.cli.terminal import warn
+from service.errors import Invalid
+from service.files import Bad, Entry, Place, Reading, Record, Skipped
+from service.files.records import message_of
+from whytag import Client, WhytagError
+from whytag.types import Classification, Failure, Lesson, Message, ModelName
+
+# Small enough that a transformer on a CPU answers well within the client's timeout.
+BATCH_MESSAGES = 32
+
+Answer = Classification | Failure
+Ask = Callable[[Sequence[Message]], list[Answer]]
+
+
+@with_client
+@with_message_reading
+def classify(
+    client: Client,
+    reading: Reading,
+    files: Files,
+    model: Annotated[ModelName | None, typer.Option(help="If not the mailbox's default.")] = None,
+    explain: Annotated[bool, typer.Option(help="Ask for the reasons too.")] = True,
+    table: Annotated[bool, typer.Option("--table", help="One line a message.")] = False,
+    json: Annotated[bool, typer.Option("--json", help="One /classify reply a line.")] = False,
+    csv: Annotated[bool, typer.Option("--csv", help="For a spreadsheet.")] = False,
+) -> None:
+    """Tag mail, and show the reasons."""
+    if table + json + csv > 1:
+        raise typer.BadParameter("choose one of --table, --json and --csv")
+    view: View = JsonLines() if json else Spreadsheet() if csv else Table() if table else Reasons()
+    ask = partial(client.classify_batch, model=model, explain=explain)
+    skipped: Counter[str] = Counter()
+    failed = False
+    entries = read_with_progress(files, reading, shown=not sys.stdout.isatty())
+    for batch in batched(entries, BATCH_MESSAGES):
+        skipped.update(entry.reason for entry in batch if isinstance(entry, Skipped))
+        for place, answer in _answers(batch, ask):
+            view.show(place, answer)
+            if isinstance(answer, Failure):
+                failed = True
+                warn(Bad(place, answer.error.detail))
+        sys.stdout.flush()
+    for reason, number in skipped.items():
+        warn(f"Skipped: {reason} ({number:,})")
+    if failed:
+        raise typer.Exit(1)
+
+
+def _answers(batch: list[Entry], ask: Ask) -> Iterator[tuple[Place, Answer]]:
+    """In the order of the files, with a failure in the place of each bad record."""
+    items = (entry.item for entry in batch if isinstance(entry, Record))
+    messages = [message_of(item) for item in items if isinstance(item, Lesson)]
+    answers = (
+        answer
+        for _, reply in send_in_parts(messages, ask)
+        for answer in ([Failure(error=reply.problem)] if isinstance(reply, WhytagError) else reply)
+    )
+    for entry in batch:
+        if isinstance(entry, Bad):
+            yield entry.place, Failure(error=Invalid("bad_record", entry.cause).problem())
+        elif isinstance(entry, Record) and isinstance(entry.item, Lesson):
+            yield entry.place, next(answers)

@@ -1,0 +1,57 @@
+"""whytag pool"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from service.cli.connect import with_client
+from service.cli.importing import Import
+from service.cli.reading import FILES_HELP, read_with_progress, with_message_reading
+from service.cli.terminal import counted, one_line, shortened
+from service.files import Entry, Reading, Record, Skipped
+from whytag import Client
+from whytag.types import Lesson
+
+UNLABELLED = {"tags": None, "not_tags": [], "rationales": []}
+
+
+@with_client
+@with_message_reading
+def pool(
+    client: Client,
+    reading: Reading,
+    files: Annotated[
+        list[Path] | None, typer.Argument(help=FILES_HELP, metavar="[FILE]...")
+    ] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Empty the pool first.")] = False,
+) -> None:
+    """Add untagged mail to choose lessons from. With no file, show what to teach next."""
+    if clear:
+        client.remove_from_pool()
+        print("The pool is empty.")
+    if files:
+        work = Import(client)
+        try:
+            work.run(map(_unlabelled, read_with_progress(files, reading)))
+        finally:
+            print("\n".join(work.summary()))
+        if work.pooled:
+            print(f"The pool holds {counted(work.pool_size, 'message')}.")
+        if work.bad:
+            raise typer.Exit(1)
+    elif not clear:
+        suggestions = client.suggestions()
+        for suggestion in suggestions:
+            print(f"{one_line(suggestion.id or '')}\t{shortened(suggestion.text or '', 80)}")
+        if not suggestions:
+            print("The pool is empty. Fill it with: whytag pool FILE...")
+
+
+def _unlabelled(entry: Entry) -> Entry:
+    if not isinstance(entry, Record):
+        return entry
+    if not isinstance(entry.item, Lesson):
+        return Skipped(entry.place, "settings")
+    return replace(entry, item=entry.item.model_copy(update=UNLABELLED))

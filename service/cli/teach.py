@@ -1,0 +1,34 @@
+"""whytag teach"""
+
+from typing import Annotated
+
+import typer
+
+from service.cli.connect import with_client
+from service.cli.importing import Import
+from service.cli.reading import Files, read_with_progress, with_reading
+from service.cli.terminal import warn
+from service.files import Reading, read_tagged
+from whytag import Client
+
+
+@with_client
+@with_reading
+def teach(
+    client: Client,
+    reading: Reading,
+    files: Files,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only count what the files hold, tag by tag.")
+    ] = False,
+) -> None:
+    """Teach lessons from mail, spreadsheets or JSON. Mail without a label goes to the pool."""
+    work = Import(None if dry_run else client)
+    try:
+        work.run(read_tagged(read_with_progress(files, reading), reading))
+    finally:
+        print("Dry run, nothing is stored: " * dry_run + "\n".join(work.summary()))
+    if work.pooled and not work.taught:
+        warn("No record has a tag. Give one with --tag, or name their column with --tags-column.")
+    if work.bad:
+        raise typer.Exit(1)

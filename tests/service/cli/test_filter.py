@@ -1,0 +1,53 @@
+import shlex
+import socket
+import subprocess
+import sys
+
+from tests.support import WHYTAG, free_port, require, whytag
+
+MAIL = b"Subject: Reminder \xf6\r\nX-Whytag-Tags: forged\r\n\r\nThe invoice is overdue.\r\n\xff"
+
+
+def test_the_message_comes_back_with_its_tags(run, billing):
+    result = run("filter", "--model", "fast", input=MAIL, text=False)
+    tags, scores, rest = result.stdout.split(b"\r\n", 2)
+    assert tags == b"X-Whytag-Tags: billing"
+    assert scores.startswith(b"X-Whytag-Scores: billing=")
+    assert rest == MAIL.replace(b"X-Whytag-Tags: forged\r\n", b"")
+
+
+def test_mail_passes_unchanged_when_the_service_is_down_silent_or_refuses(run, billing):
+    def through(port):
+        return whytag(
+            "filter", "--url", f"127.0.0.1:{port}", "--timeout", 0.2, input=MAIL, text=False
+        )
+
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        results = [through(free_port()), through(silent.getsockname()[1])]
+    results.append(run("filter", "--model", "rb-bow-svm", input=MAIL, text=False))
+    for result, cause in zip(results, [b"refused", b"timed out", b"train"], strict=True):
+        assert (result.returncode, result.stdout) == (0, MAIL)
+        [line] = result.stderr.splitlines()
+        assert cause in line
+
+
+def test_it_starts_without_the_heavy_imports():
+    code = "import sys, service.cli.filter; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "service.cli.stamp" in modules
+    assert not {"pydantic", "httpx", "numpy", "rich"} & set(modules)
+
+
+def test_procmail_files_mail_by_its_tag(billing, tmp_path):
+    command = shlex.join([*WHYTAG, "filter", "--url", billing.url, "--mailbox", billing.mailbox])
+    recipe = tmp_path / "procmailrc"
+    recipe.write_text(
+        f"MAILDIR={tmp_path}\nDEFAULT={tmp_path}/inbox/\n"
+        f":0 fw\n| {command} --model fast\n"
+        ":0\n* ^X-Whytag-Tags:(.*,)?[ \t]*billing(,|$)\nbilling/\n"
+    )
+    subprocess.run(
+        [require("procmail"), "-p", "-m", recipe], input=MAIL.replace(b"\r", b""), check=True
+    )
+    [delivered] = tmp_path.glob("*/new/*")
+    assert delivered.parts[-3] == "billing"
