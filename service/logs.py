@@ -2,6 +2,8 @@
 
 import json
 import logging
+import re
+import threading
 import traceback
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -12,10 +14,12 @@ log = logging.getLogger("whytag")
 
 class _JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
+        is_ours = record.name == log.name
         line = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
-            "message": record.getMessage(),
+            "logger": None if is_ours else record.name,
+            "message": record.getMessage() if is_ours else _without_values(record),
             "request_id": request_id.get(),
             **getattr(record, "fields", {}),
         }
@@ -25,6 +29,15 @@ class _JsonLines(logging.Formatter):
             line["error"] = kind.__name__
             line["trace"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]
         return json.dumps({name: value for name, value in line.items() if value is not None})
+
+
+def _without_values(record: logging.LogRecord) -> str:
+    """A library may quote anything: in its arguments, in brackets, or on the lines that follow."""
+    return re.split(r"[\n(]", str(record.msg), maxsplit=1)[0]
+
+
+def _log_thread_failure(failure: threading.ExceptHookArgs) -> None:
+    log.error("thread failed", exc_info=failure.exc_value)
 
 
 def configure_logging() -> None:
@@ -37,3 +50,5 @@ def configure_logging() -> None:
         library.handlers, library.propagate = [], True
         library.setLevel(logging.WARNING)
     log.setLevel(logging.INFO)
+    logging.captureWarnings(True)
+    threading.excepthook = _log_thread_failure

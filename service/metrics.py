@@ -1,9 +1,12 @@
 """What Prometheus sees. No label holds a mailbox, a tag or a raw path."""
 
 import os
-import time
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import get_args
 
+import psutil
 from prometheus_client import (
     REGISTRY,
     CollectorRegistry,
@@ -11,31 +14,18 @@ from prometheus_client import (
     Gauge,
     Histogram,
     generate_latest,
-    multiprocess,
 )
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.multiprocess import MultiProcessCollector
 
 from service.errors import ServiceError
-from service.store import jobs
+from service.store import census
 from service.store.database import Database
+from whytag.types import JobState
 
 _SECONDS = (
-    0.00025,
-    0.0005,
-    0.001,
-    0.0025,
-    0.005,
-    0.01,
-    0.025,
-    0.05,
-    0.1,
-    0.25,
-    0.5,
-    1,
-    2.5,
-    10,
-    30,
-)
+    0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30,
+)  # fmt: skip
 
 REQUESTS = Histogram(
     "whytag_request_seconds",
@@ -46,7 +36,7 @@ REQUESTS = Histogram(
 STAGES = Histogram("whytag_stage_seconds", "Time in each stage.", ["stage"], buckets=_SECONDS)
 ANSWERS = Counter(
     "whytag_answers",
-    "Messages classified, by the model asked for, the one that answered, and whether it gave a tag.",
+    "Messages classified, by the model asked for, the one that answered, and if it gave a tag.",
     ["asked", "model", "tagged"],
 )
 FALLBACKS = Counter(
@@ -81,35 +71,63 @@ ENCODER = Gauge(
     multiprocess_mode="livesum",
 )
 
-
-class _Store:
-    """Figures that all processes share, read from the store at each scrape."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    def collect(self) -> Iterator[GaugeMetricFamily]:
-        try:
-            unfinished = self._database.ask(jobs.unfinished)
-        except ServiceError:
-            unfinished = None
-        yield GaugeMetricFamily("whytag_store_up", "1 if it answers.", unfinished is not None)
-        counts = GaugeMetricFamily("whytag_jobs", "Unfinished jobs.", labels=["state", "model"])
-        for state, model, count, _ in unfinished or ():
-            counts.add_metric([state, model], count)
-        yield counts
-        now = time.time()
-        waits = [now - since for state, _, _, since in unfinished or () if state == "queued"]
-        yield GaugeMetricFamily(
-            "whytag_job_wait_seconds", "Age of the oldest queued job.", max(waits, default=0)
-        )
+# A counter that first appears at 1 shows no increase, so rare ones start at zero.
+for _outcome in ("agreed", "contradicted", "unseen"):
+    LESSONS.labels(_outcome)
+for _cause in ("queue_full", "lessons_pending"):
+    FALLBACKS.labels(_cause)
 
 
 def scrape(database: Database) -> bytes:
     registry = CollectorRegistry()
     registry.register(_Store(database))
     if folder := os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
-        multiprocess.MultiProcessCollector(registry, folder)  # type: ignore[no-untyped-call]
+        registry.register(_Processes(folder))
     else:
         registry.register(REGISTRY)
     return generate_latest(registry)
+
+
+class _Store:
+    """Figures that all replicas share, read from the store at each scrape."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def collect(self) -> Iterator[Metric]:
+        jobs = None
+        with suppress(ServiceError):
+            jobs = self._database.ask(census.of_jobs)
+        yield GaugeMetricFamily("whytag_store_up", "1 if the store answers.", jobs is not None)
+        if jobs is None:
+            return
+        counts = GaugeMetricFamily(
+            "whytag_jobs",
+            "Jobs that are unfinished, or of the last day.",
+            labels=["state", "model"],
+        )
+        zeros = {(state, "auto"): 0 for state in get_args(JobState)}
+        for labels, count in (zeros | jobs.counts).items():
+            counts.add_metric(labels, count)
+        yield counts
+        yield GaugeMetricFamily(
+            "whytag_job_wait_seconds", "Age of the oldest job without a worker.", jobs.longest_wait
+        )
+
+
+class _Processes:
+    """What this server's processes have written, each to its own files in one folder."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    def collect(self) -> Iterator[Metric]:
+        resident = 0
+        for file in Path(self._folder).glob("gauge_livesum_*.db"):
+            pid = int(file.stem.rpartition("_")[2])
+            try:
+                resident += psutil.Process(pid).memory_info().rss
+            except psutil.NoSuchProcess:
+                file.unlink(missing_ok=True)  # A dead process's counts stay, but not its gauges.
+        yield GaugeMetricFamily("whytag_resident_bytes", "Memory of the workers.", resident)
+        yield from MultiProcessCollector(None, self._folder).collect()  # type: ignore[no-untyped-call]

@@ -6,30 +6,30 @@ from urllib.parse import urlsplit
 
 from starlette.requests import Request
 
-from service.errors import Forbidden, Invalid, Unauthorized
+from service.errors import Forbidden, Invalid, Unauthorized, Unavailable
 from service.http.parsing import same_mailbox
 from service.http.route import Access
 from service.mailboxes.backend import Backend
 from service.settings import Settings
 from service.store import keys
+from service.store.database import Database
 from service.store.keys import Key
 from service.store.names import digest
 
 DEFAULT_MAILBOX = "default"
 _SCOPES = {"metrics": ("metrics", "all"), "mailbox": ("mailbox", "all"), "all": ("all",)}
+_scrapers: dict[str | None, Key | None] = {}
 
 
 async def authorise(backend: Backend, request: Request, access: Access) -> Key | None:
     """The caller's key, or None on a service without keys."""
-    if not await backend.database.peek(keys.ever_created):
-        _refuse_strangers(request, backend.settings)
-        return None
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer":
-        raise Unauthorized("key_missing", "Send a key as `Authorization: Bearer KEY`.")
-    if not (key := await backend.database.peek(keys.find, digest(secret.strip()))):
-        raise Unauthorized("key_unknown", "The key is unknown or has been revoked.")
-    if key.scope not in _SCOPES[access]:
+    sent = digest(secret.strip()) if scheme.lower() == "bearer" else None
+    identify = _identify_scraper if access == "metrics" else _identify
+    key = await identify(backend.database, sent)
+    if key is None:
+        _refuse_strangers(request, backend.settings)
+    elif key.scope not in _SCOPES[access]:
         raise Forbidden("key_scope", f"A key with the scope `{key.scope}` may not use this route.")
     return key
 
@@ -57,6 +57,31 @@ def is_loopback(host: str) -> bool:
 
 def listed(setting: str) -> list[str]:
     return [item.rstrip("/") for item in setting.lower().replace(",", " ").split()]
+
+
+async def _identify(database: Database, sent: str | None) -> Key | None:
+    if sent and (key := await database.peek(keys.find, sent)):
+        return key
+    if not await database.peek(keys.ever_created):
+        return None
+    if sent:
+        raise Unauthorized("key_unknown", "The key is unknown or has been revoked.")
+    raise Unauthorized("key_missing", "Send a key as `Authorization: Bearer KEY`.")
+
+
+async def _identify_scraper(database: Database, sent: str | None) -> Key | None:
+    """Metrics matter most while the store is away, so the last verdict then stands."""
+    try:
+        key = await _identify(database, sent)
+    except Unauthorized:
+        _scrapers.pop(sent, None)
+        raise
+    except Unavailable:
+        if sent in _scrapers:
+            return _scrapers[sent]
+        raise
+    _scrapers[sent if key else None] = key
+    return key
 
 
 def _refuse_strangers(request: Request, settings: Settings) -> None:

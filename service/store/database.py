@@ -3,8 +3,10 @@
 import asyncio
 import sqlite3
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,7 +22,7 @@ STORE_FILE = "whytag.sqlite3"
 _MOST_REMEMBERED = 50_000
 
 
-class Database:
+class Database(ABC):
     def __init__(self, engine: Engine, begin_read: str, begin_write: str | None) -> None:
         self.engine = engine
         self._begin_read, self._begin_write = begin_read, begin_write
@@ -28,37 +30,54 @@ class Database:
 
     def read(self) -> AbstractContextManager[Connection]:
         """A transaction that sees one state of the store throughout."""
-        return self._transaction(self._begin_read)
+        return _transaction(self.engine, self._begin_read)
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that is on disk when it ends, or leaves no trace if it raises."""
-        with self._turn, self._transaction(self._begin_write) as connection:
+        with self._turn, _transaction(self.engine, self._begin_write) as connection:
             yield connection
 
     def ask(self, query: Callable[..., Result], *arguments: Any) -> Result:
         with self.read() as connection:
             return query(connection, *arguments)
 
+    @abstractmethod
     async def peek(self, query: Callable[..., Result], *arguments: Hashable) -> Result:
         """`ask`, for the one-row queries that the event loop makes for each request."""
-        return await asyncio.to_thread(self.ask, query, *arguments)
 
+    @abstractmethod
     def scrub(self) -> None:
         """Leave nothing that was deleted in the store's files, as far as the database allows."""
 
     def close(self) -> None:
         self.engine.dispose()
 
-    @contextmanager
-    def _transaction(self, begin: str | None) -> Iterator[Connection]:
-        try:
-            with self.engine.begin() as connection:
-                if begin:
-                    connection.exec_driver_sql(begin)
-                yield connection
-        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
-            raise _explain(getattr(error, "orig", None) or error) from None
+
+class PostgreSql(Database):
+    def __init__(self, url: URL) -> None:
+        # Without these, a database that vanishes from the network holds a request for minutes.
+        limits = {"connect_timeout": "3", "tcp_user_timeout": "10000", "keepalives_idle": "5"}
+        query = {**limits, "keepalives_interval": "2", **url.query, "client_encoding": "utf8"}
+        url = url.set(drivername="postgresql+psycopg", query=query)
+        pooled = partial(create_engine, url, pool_pre_ping=True, hide_parameters=True)
+        super().__init__(pooled(), "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", None)
+        # One statement needs no transaction, and must not wait behind slow ones for a connection.
+        self._direct = pooled(isolation_level="AUTOCOMMIT", pool_size=4, max_overflow=0)
+
+    async def peek(self, query: Callable[..., Result], *arguments: Hashable) -> Result:
+        def ask() -> Result:
+            with _transaction(self._direct) as connection:
+                return query(connection, *arguments)
+
+        return await asyncio.to_thread(ask)
+
+    def scrub(self) -> None:
+        """Only PostgreSQL's own vacuum frees deleted rows."""
+
+    def close(self) -> None:
+        self._direct.dispose()
+        super().close()
 
 
 class Sqlite(Database):
@@ -89,13 +108,13 @@ class Sqlite(Database):
         return result
 
     def scrub(self) -> None:
-        with self._transaction(None) as connection:
+        with _transaction(self.engine) as connection:
             if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                 raise Unavailable("store_busy", "A long read holds the store's log. Erase again.")
 
     def keep_log(self) -> None:
         """Use a write-ahead log, so that readers never wait for a writer."""
-        with self._transaction(None) as connection:
+        with _transaction(self.engine) as connection:
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
     def close(self) -> None:
@@ -105,23 +124,21 @@ class Sqlite(Database):
 
 def open_database(settings: Settings) -> Database:
     """Open the store, creating or migrating it where needed."""
-    if settings.database:
-        database = _postgresql(settings.database)
-    else:
-        settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path = settings.data / STORE_FILE
-        if not path.exists():
-            path.touch(mode=0o600)
-        database = Sqlite(path)
-    try:
-        found = database.ask(stored_format)
-    except exc.DatabaseError as error:
-        raise Invalid("damaged_store", f"The store cannot be read: {error.orig}") from None
-    if found < FORMAT:
-        with database.write() as connection:
-            migrate(connection)
-    if isinstance(database, Sqlite):
-        database.keep_log()
+    database = PostgreSql(_url(settings.database)) if settings.database else _sqlite(settings.data)
+    with ExitStack() as on_failure:
+        on_failure.callback(database.close)
+        try:
+            # No mail is involved yet, so the driver's own words can be shown.
+            database.engine.connect().close()
+            if database.ask(stored_format) < FORMAT:
+                with database.write() as connection:
+                    migrate(connection)
+        except exc.DBAPIError as error:
+            cause = str(error.orig).partition("\n")[0]
+            raise Unavailable("store_unusable", f"The store does not open: {cause}") from None
+        if isinstance(database, Sqlite):
+            database.keep_log()
+        on_failure.pop_all()
     return database
 
 
@@ -131,16 +148,34 @@ def insert_new(connection: Connection, table: Table, **values: Any) -> None:
     connection.execute(insert(table).values(values).on_conflict_do_nothing())
 
 
-def _postgresql(url: str) -> Database:
-    if not url.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
-        raise Invalid("unknown_database", "--database takes a postgresql:// URL.")
-    engine = create_engine(
-        make_url(url).set(drivername="postgresql+psycopg"),
-        connect_args={"connect_timeout": 3, "tcp_user_timeout": 10_000},
-        pool_pre_ping=True,
-        hide_parameters=True,
-    )
-    return Database(engine, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", None)
+@contextmanager
+def _transaction(engine: Engine, begin: str | None = None) -> Iterator[Connection]:
+    try:
+        with engine.begin() as connection:
+            if begin:
+                connection.exec_driver_sql(begin)
+            yield connection
+    # An InternalError is what a standby answers to a write, as during a failover.
+    except (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError) as error:
+        raise _explain(getattr(error, "orig", None) or error) from None
+
+
+def _url(setting: str) -> URL:
+    with suppress(exc.ArgumentError, ValueError):
+        if (url := make_url(setting)).get_backend_name() in ("postgresql", "postgres"):
+            return url
+    raise Invalid("unknown_database", "--database takes postgresql://USER:PASSWORD@HOST:PORT/NAME.")
+
+
+def _sqlite(folder: Path) -> Sqlite:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = folder / STORE_FILE
+    if not path.exists():
+        path.touch(mode=0o600)
+    try:
+        return Sqlite(path)
+    except sqlite3.Error as error:
+        raise Unavailable("store_unusable", f"{path} does not open: {error}") from None
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -14,8 +14,10 @@ def stored_format(connection: Connection) -> int:
     """The store's format version, or 0 for an empty one."""
     if not inspect(connection).has_table("alembic_version"):
         return 0
-    found = int(connection.scalar(text("SELECT version_num FROM alembic_version")) or 0)
-    if found > FORMAT:
+    revision = connection.scalar(text("SELECT version_num FROM alembic_version")) or "0"
+    if not revision.isdecimal():
+        raise Conflict("foreign_store", "The database is another program's. It was not changed.")
+    if (found := int(revision)) > FORMAT:
         raise Conflict(
             "newer_store",
             f"The store has format {found}, from a newer whytag; this one reads up to {FORMAT}. "

@@ -1,0 +1,23 @@
+"""`whytag backup`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from service.cli.options import STORE, with_settings
+from service.errors import Invalid
+from service.settings import Settings
+from service.store.backups import back_up
+
+
+@with_settings(*STORE)
+def backup(
+    settings: Settings,
+    file: Annotated[Path, typer.Argument(help="A file that does not exist yet.")],
+) -> None:
+    """Copy the SQLite store, with its lessons, models and keys, while the service runs."""
+    if settings.database:
+        raise Invalid("not_sqlite", "--database is set. Back PostgreSQL up with pg_dump.")
+    back_up(settings.data, file)
+    print(f"Wrote {file} ({file.stat().st_size:,} bytes). It holds mail, and is not encrypted.")

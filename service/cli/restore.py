@@ -1,0 +1,22 @@
+"""`whytag restore`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from service.cli.options import STORE, with_settings
+from service.errors import Invalid
+from service.settings import Settings
+from service.store import backups
+
+
+@with_settings(*STORE)
+def restore(
+    settings: Settings, file: Annotated[Path, typer.Argument(help="What `whytag backup` wrote.")]
+) -> None:
+    """Check a backup, and make it the store of a data folder that has none."""
+    if settings.database:
+        raise Invalid("not_sqlite", "--database is set. Restore PostgreSQL with pg_restore.")
+    backups.restore(file, settings.data)
+    print(f"Restored {file} into {settings.data}.")
