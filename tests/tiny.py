@@ -24,6 +24,7 @@ def tiny_backbone(folder: Path) -> Path:
         num_attention_heads=2,
         intermediate_size=64,
         max_position_embeddings=128,
+        initializer_range=0.12,  # At BERT's 0.02, layers this narrow would pass nothing on.
     )
     torch.manual_seed(0)
     model = BertModel(config)
@@ -31,7 +32,7 @@ def tiny_backbone(folder: Path) -> Path:
         # As in a trained model, no two biases are alike; the exporter would merge those that are.
         for parameter in model.parameters():
             parameter += 0.02 * torch.randn_like(parameter)
-        model.embeddings.word_embeddings.weight *= 10  # Words matter more than their positions.
+        model.embeddings.word_embeddings.weight *= 4  # Words matter more than their positions.
     model.save_pretrained(folder)
     BertTokenizer(vocab=vocabulary).save_pretrained(folder)
     return folder

@@ -7,6 +7,9 @@ import numpy as np
 from models.arrays import unit
 from models.transformer import Output
 
+MIN_COSINE = {"fp32": 0.9999, "fp16": 0.999, "int8": 0.97}
+"""Against fp32. Some models have outliers that eight bits cannot hold, and fall short."""
+
 # Invented, and of differing lengths.
 PROBES = [
     "Thanks!",

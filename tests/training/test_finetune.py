@@ -19,16 +19,17 @@ from tests.tiny import tiny_backbone
 from training.lesson import Lesson, Rationale
 from training.neural import acceptance, layers
 from training.neural.backbone import load_backbone
-from training.neural.examples import Example, read_lesson
+from training.neural.examples import Example, read_lesson, stakes
 from training.neural.finetune import train
 from training.neural.network import VARIANTS, Network, target_loss
 from training.neural.options import FineTuneOptions
+from training.targets import Targets
 from training.workbench import Workbench
 
 REASONS = {"billing": ["invoice", "overdue", "payment"], "travel": ["flight", "hotel", "ticket"]}
 FILLER = ["lunch", "meeting", "team", "today", "monday", "friday", "report", "week", "office"]
 LANGUAGE = Language(encoder=None, vectors=None, device="cpu", threads=1)
-COLD = {"warm_start": False, "layers": None, "learning_rate": 5e-3, "epochs": 6}
+COLD = {"warm_start": False, "layers": None, "learning_rate": 5e-3, "epochs": 4}
 
 
 def mail(rng, *tags):
@@ -79,7 +80,7 @@ def accuracy(model):
 
 @pytest.mark.parametrize("name", VARIANTS)
 def test_each_network_learns_from_heads_that_know_nothing(name, workbench):
-    model = fit(name, mails(0, 10), workbench, **COLD, dropout=True)
+    model = fit(name, mails(0, 25), workbench, **COLD)
     assert model.single_label
     assert accuracy(model) >= 0.95
 
@@ -129,7 +130,7 @@ def test_no_gradient_passes_through_the_sentence_weights(workbench):
 
 def test_mail_with_two_tags_or_none_gets_them(workbench):
     kinds = (["billing"], ["travel"], ["billing", "travel"], [])
-    model = fit("rb-wavg-bert", mails(0, 8, kinds), workbench, **COLD | {"epochs": 4})
+    model = fit("rb-wavg-bert", mails(0, 15, kinds), workbench, learning_rate=3e-3)
     assert not model.single_label
     for lesson in mails(1, 2, kinds):
         scores = predict(model, lesson.document).scores
@@ -138,8 +139,9 @@ def test_mail_with_two_tags_or_none_gets_them(workbench):
 
 def test_a_lesson_that_only_rejects_a_tag_says_nothing_of_the_others():
     logits = torch.ones(2, requires_grad=True)
-    given, known = torch.tensor([False, False]), torch.tensor([True, False])
-    target_loss(logits, given, known, single_label=False).backward()
+    rejection = Lesson(Document("Lunch?"), frozenset(), frozenset({"billing"}), complete=False)
+    stake = torch.from_numpy(stakes(Targets.of([*mails(0, 1), rejection]), taught=3)[-1])
+    target_loss(logits, torch.zeros(2), stake, single_label=False).backward()
     assert logits.grad[0] > 0 and logits.grad[1] == 0
 
 
@@ -224,7 +226,10 @@ def test_the_papers_settings_are_one_option_away_and_can_be_overridden(workbench
     options = FineTuneOptions(paper=True)
     assert (options.learning_rate, options.epochs, options.max_pieces) == (5e-6, 10, 48)
     assert (
-        accuracy(fit("rb-wavg-bert", mails(0, 6), workbench, paper=True, learning_rate=2e-3)) > 0.9
+        accuracy(
+            fit("rb-wavg-bert", mails(0, 20), workbench, paper=True, learning_rate=2e-3, epochs=4)
+        )
+        > 0.9
     )
 
 

@@ -7,11 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from models.arrays import Floats
 from models.pieces import Pieces, PieceTokenizer, pad
 from training.lesson import Lesson
+from training.targets import Targets
 
 CPU_BATCH_PIECES = 256
 """Small, so that sentences of like length go together and little is spent on padding."""
+GENERIC_STAKE = 1 / 8
+"""Generic messages are easy negatives, and must not drown the mailbox's own."""
 
 
 @dataclass(eq=False)
@@ -29,12 +33,23 @@ class Example:
     batches: Sequence[Batch]
     given: Tensor
     """[tags]: whether the lesson has the tag."""
-    known: Tensor
-    """[tags]: whether the lesson says anything of the tag."""
+    stakes: Tensor
+    """[tags]: how much an error on each counts."""
 
     @property
     def has_highlights(self) -> bool:
         return any(batch.highlighted.any() for batch in self.batches)
+
+
+def stakes(targets: Targets, taught: int) -> Floats:
+    """How much each error counts; the rows past the `taught` ones are generic messages.
+
+    Nothing where a lesson is silent on a tag. A tag's few lessons weigh as much as all the rest.
+    """
+    against = (targets.known & ~targets.given).astype(np.float32)
+    against[taught:] *= GENERIC_STAKE
+    balance = np.maximum(1, against.sum(axis=0) / targets.given.sum(axis=0))
+    return np.where(targets.given, balance, against).astype(np.float32)
 
 
 def read_lesson(

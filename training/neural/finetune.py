@@ -14,7 +14,7 @@ from models.runtime import cpu_quota
 from training.lesson import Lesson
 from training.neural.acceptance import export_checked
 from training.neural.backbone import load_backbone
-from training.neural.examples import Example, read_lesson
+from training.neural.examples import Example, read_lesson, stakes
 from training.neural.layers import TopLayers
 from training.neural.network import VARIANTS, Network
 from training.neural.options import FineTuneOptions
@@ -47,20 +47,24 @@ def train(
         raise ModelError("There is nothing to learn yet: no lesson has any words.")
     lessons = with_negatives(readable)
     targets = Targets.of(lessons)
+    all_stakes = stakes(targets, len(readable))
 
     torch.set_num_threads(workbench.language.threads or cpu_quota())
     torch.manual_seed(options.seed)
     source = workbench.backbone or workbench.language.encoder.name
     backbone = load_backbone(source, options.max_pieces)
-    network = Network(backbone, VARIANTS[name], len(targets.tags), options).to(device).eval()
     examples = [
         Example(
             read_lesson(lesson, backbone.tokenizer, options.max_sentences, device),
             torch.tensor(given, device=device),
-            torch.tensor(known, device=device),
+            torch.tensor(stake, device=device),
         )
-        for lesson, given, known in zip(lessons, targets.given, targets.known, strict=True)
+        for lesson, given, stake in zip(lessons, targets.given, all_stakes, strict=True)
     ]
+    variant = VARIANTS[name]
+    if not any(example.has_highlights for example in examples):
+        variant = variant.without_highlights()
+    network = Network(backbone, variant, len(targets.tags), options).to(device).eval()
     layers = TopLayers(network.model, options.layers)
     session = Session(network, layers, examples, targets.single_label)
 
@@ -80,7 +84,7 @@ def train(
         weights=backbone.fingerprint(),
         tags=targets.tags,
         single_label=targets.single_label,
-        rationales=network.variant.learns_rationales and any(e.has_highlights for e in examples),
+        rationales=variant.learns_rationales,
         prefix=backbone.tokenizer.prefix,
         max_pieces=backbone.tokenizer.max_pieces,
         max_sentences=options.max_sentences,

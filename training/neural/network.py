@@ -11,7 +11,6 @@ from training.neural.backbone import Backbone, mean_pool
 from training.neural.examples import Example
 from training.neural.options import FineTuneOptions
 
-
 LEAST_WEIGHT = 1e-3
 """Where nothing looks like a rationale the sentences weigh the same, not by rounding errors."""
 
@@ -19,6 +18,10 @@ LEAST_WEIGHT = 1e-3
 class Variant(NamedTuple):
     weights: Literal["uniform", "attention", "rationales"]
     learns_rationales: bool
+
+    def without_highlights(self) -> "Variant":
+        """What is left of it where no lesson has any."""
+        return Variant("uniform", learns_rationales=False) if self.learns_rationales else self
 
 
 VARIANTS = {
@@ -50,12 +53,12 @@ def rationale_weights(logits: Tensor, in_text: Tensor) -> Tensor:
     return mean_pool(logits.detach().sigmoid().unsqueeze(-1), in_text).squeeze(-1)
 
 
-def target_loss(logits: Tensor, given: Tensor, known: Tensor, single_label: bool) -> Tensor:
-    """Eq. 8, for each row. Outside the paper's case each tag that is known stands by itself."""
+def target_loss(logits: Tensor, given: Tensor, stakes: Tensor, single_label: bool) -> Tensor:
+    """Eq. 8, for each row. Outside the paper's case each tag stands by itself."""
     if single_label:
         return functional.cross_entropy(logits, given.float(), reduction="none")
     losses = functional.binary_cross_entropy_with_logits(logits, given.float(), reduction="none")
-    return (losses * known).sum(dim=-1)
+    return (losses * stakes).sum(dim=-1)
 
 
 def auxiliary_loss(readings: Sequence[Reading], highlighted: Sequence[Tensor]) -> Tensor:
@@ -82,7 +85,7 @@ class Network(nn.Module):
         self.token = nn.Linear(backbone.dimensions, 1)
         self.attention = nn.Linear(backbone.dimensions, 1)
         for head in (self.text, self.token, self.attention):
-            nn.init.zeros_(head.weight)
+            nn.init.normal_(head.weight, std=0.02)  # As BERT starts its own.
             nn.init.zeros_(head.bias)
         # Set by the warm start: an encoder such as e5 puts all text in one narrow cone.
         self.register_buffer("centre", torch.zeros(backbone.dimensions))
@@ -108,7 +111,7 @@ class Network(nn.Module):
         """Eq. 10. A lesson without highlights adds nothing to Eq. 9."""
         readings = [self.read(s, b.mask) for s, b in zip(states, example.batches, strict=True)]
         logits = self.text(weighted_average(readings))
-        loss = target_loss(logits, example.given, example.known, single_label)
+        loss = target_loss(logits, example.given, example.stakes, single_label)
         if self.variant.learns_rationales and example.has_highlights:
             return loss + auxiliary_loss(readings, [b.highlighted for b in example.batches])
         return loss

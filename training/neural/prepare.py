@@ -21,10 +21,7 @@ from models.transformer import Graph, Transformer, run_directly
 from training.encoder import Prepared
 from training.neural.backbone import load_backbone, mean_pool
 from training.neural.export import agree, convert, export, run_in_torch
-from training.parity import PROBES, centred_cosine
-
-MIN_INT8_COSINE = 0.97
-"""Below this, `auto` keeps to fp32: some models have outliers that eight bits cannot hold."""
+from training.parity import MIN_COSINE, PROBES, centred_cosine
 
 
 class SentenceEncoder(torch.nn.Module):
@@ -58,7 +55,7 @@ def prepare(name: str, folder: Path) -> None:
         weights=backbone.fingerprint(),
         prefix=tokenizer.prefix,
         max_pieces=tokenizer.max_pieces,
-        cpu_precision="int8" if cosine >= MIN_INT8_COSINE else "fp32",
+        cpu_precision="int8" if cosine >= MIN_COSINE["int8"] else "fp32",
     )
     np.save(folder / "pieces.npy", distil(opened(prepared.cpu_precision), tokenizer.definition))
     (folder / "tokenizer.json").write_text(tokenizer.definition, encoding="utf-8")

@@ -9,9 +9,9 @@ from training.neural.examples import Batch, Example
 from training.neural.layers import TopLayers
 from training.neural.network import Network, target_loss, weighted_average
 
-SHRINKAGE = 0.1
+SHRINKAGE = 0.5
 """Added to the pieces' covariance, whose diagonal averages 1."""
-PENALTY = 10.0
+PENALTY = 3.0
 """On the squares of the text head's weights, against the sum of the lessons' losses."""
 
 
@@ -62,6 +62,7 @@ def warm_start(
     network.centre.copy_(everything.mean)
     variance = everything.scatter.diagonal().mean() / everything.count
     network.scale.copy_(variance.clamp(min=1e-4).rsqrt())
+    network.attention.weight.zero_()
     if marked.count and unmarked.count:
         _fit_token_head(network, marked, unmarked)
     messages = [
@@ -89,14 +90,14 @@ def _fit_text_head(
 ) -> None:
     """Eq. 8 is convex in the head alone: a penalised logistic regression."""
     given = torch.stack([example.given for example in examples])
-    known = torch.stack([example.known for example in examples])
+    stakes = torch.stack([example.stakes for example in examples])
     solver = torch.optim.LBFGS(
         network.text.parameters(), max_iter=100, line_search_fn="strong_wolfe"
     )
 
     def loss() -> Tensor:
         solver.zero_grad()
-        total = target_loss(network.text(messages), given, known, single_label).sum()
+        total = target_loss(network.text(messages), given, stakes, single_label).sum()
         total = total + PENALTY * network.text.weight.square().sum()
         total.backward()  # type: ignore[no-untyped-call]
         return total
