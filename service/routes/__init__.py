@@ -4,12 +4,22 @@ from functools import cache
 
 from service.http import openapi
 from service.http.route import Call, Router
-from service.routes import classify, feedback, keys, mailboxes, operations, pool, tags, training
+from service.routes import (
+    classify,
+    feedback,
+    keys,
+    mailboxes,
+    operations,
+    pool,
+    review,
+    tags,
+    training,
+)
 
 router = Router(
     *(
         part.route
-        for part in (classify, feedback, tags, training, pool, mailboxes, keys, operations)
+        for part in (classify, feedback, tags, training, pool, mailboxes, keys, operations, review)
     )
 )
 _document = cache(openapi.document)

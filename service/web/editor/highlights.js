@@ -1,0 +1,32 @@
+// The list of a draft's highlights, and of the model's evidence that could join them.
+
+import { button, h, keyButton } from "../base/dom.js";
+import { excerpt } from "../base/format.js";
+import { chip } from "../base/mailbox.js";
+
+export function highlightList(text, highlights, evidence, { show, remove, accept }) {
+  const item = (span, ...after) => {
+    const quote = h("q", excerpt(text.slice(span.start, span.end), 80));
+    const link = button(quote, () => show(span), { class: "link", title: "Show in the mail" });
+    return h("li", link, chip(span.tag), after);
+  };
+  const own = highlights.map((span, index) => {
+    const marks = { class: "quiet", "aria-label": "Remove highlight", "data-focus": index };
+    const removal = button("✕", () => remove(span), marks);
+    return item(span, removal);
+  });
+  const proposed = evidence.map((span) => item(span));
+  return [
+    h("header", h("h2", "Highlights")),
+    own.length > 0 && h("ul.quotes", { "aria-label": "Your highlights" }, own),
+    own.length + proposed.length === 0 &&
+      h("p.soft", "None yet. A few words that show why a tag fits teach more than the tag alone."),
+    proposed.length > 0 &&
+      h(
+        "div.proposed",
+        h("p.soft", "The model's evidence"),
+        h("ul.quotes", { "aria-label": "Evidence" }, proposed),
+        keyButton("Use as highlights", "E", accept),
+      ),
+  ];
+}

@@ -1,0 +1,41 @@
+// One model's answer, in Try.
+
+import { fill, h, meter } from "../base/dom.js";
+import { percent } from "../base/format.js";
+import { hueOf, verdict } from "../base/mailbox.js";
+import { load } from "../base/states.js";
+import { classify } from "../mail/messages.js";
+import { MailText } from "../mail/text.js";
+
+const SCORES_SHOWN = 5;
+
+export function answerCard(message, model) {
+  const [note, content] = [h("span.soft"), h("div")];
+  load(content, async () => {
+    const reply = await classify(message, model);
+    const notes = [
+      reply.model.name !== model && `answered by ${reply.model.name}`,
+      reply.model.stale && "out of date",
+      reply.truncated && "read in part",
+    ];
+    fill(note, notes.filter(Boolean).join(", "));
+    const summary = h("div.summary", h("p.verdict", verdict(reply)), scores(reply));
+    fill(content, summary, new MailText(reply).element);
+  });
+  return h(
+    "article.card.mail",
+    { "aria-label": model },
+    h("header", h("h3", model), note),
+    content,
+  );
+}
+
+function scores(reply) {
+  const ranked = Object.entries(reply.scores).sort(([, one], [, other]) => other - one);
+  if (!ranked.length) return h("p.soft", "This mailbox has no tags yet. Teach this mail to start.");
+  const row = ([name, score]) => {
+    const cells = [h("bdi.clipped", name), meter(score), h("span", percent(score))];
+    return h("li.tinted", { "--hue": hueOf(name) }, cells);
+  };
+  return h("ul.scores", ranked.slice(0, SCORES_SHOWN).map(row));
+}

@@ -1,0 +1,108 @@
+// The mailbox's models, and the jobs that train them.
+
+import { api, pathOf } from "../base/api.js";
+import { button, fill, h } from "../base/dom.js";
+import { count, percent } from "../base/format.js";
+import { mailbox } from "../base/mailbox.js";
+import { attempt } from "../base/notice.js";
+import { load } from "../base/states.js";
+
+const POLL_MILLISECONDS = 1000;
+const ENDED_JOBS_SHOWN = 3;
+
+export class ModelPanel {
+  #choice = h("select", { "aria-label": "Model to train" });
+  #models = h("div");
+  #jobs = h("ul.jobs", { "aria-label": "Jobs" });
+  #timer;
+
+  constructor(signal) {
+    this.signal = signal;
+    const retrain = () => this.#change(() => api.post("retrain", { model: this.#choice.value }));
+    const heading = h("header", h("h2", "Models"), this.#choice, button("Retrain", retrain));
+    const content = [heading, this.#jobs, this.#models];
+    this.element = h("section.card.listing", { "aria-label": "Models" }, content);
+  }
+
+  refresh() {
+    return load(this.#models, async () => {
+      await this.#followJobs();
+      const { models, encoder } = await api.get("models");
+      if (!this.#choice.length) {
+        fill(
+          this.#choice,
+          models.map(({ name }) => h("option", name)),
+        );
+      }
+      const rows = models.filter((model) => model.trained).map((model) => this.#modelRow(model));
+      const note =
+        "auto, fast and accurate learn from each lesson at once. The others need a retrain.";
+      const running = `Encoder: ${encoder.name}, ${encoder.precision}, ${encoder.provider}.`;
+      fill(this.#models, h("ul.model-list", rows), h("footer", h("small", note, " ", running)));
+    });
+  }
+
+  /** Draws the jobs, and keeps doing so while one runs. Resolves to how many do. */
+  async #followJobs() {
+    const { jobs } = await api.get("jobs");
+    const shown = jobs.filter((job, index) => isActive(job) || index < ENDED_JOBS_SHOWN);
+    fill(
+      this.#jobs,
+      shown.map((job) => this.#jobRow(job)),
+    );
+    const active = jobs.filter(isActive).length;
+    const poll = async () => {
+      if (this.signal.aborted) return;
+      // A failure is met again by the refresh, which shows it and offers a retry.
+      if ((await this.#followJobs().catch(() => 0)) < active) this.refresh();
+    };
+    clearTimeout(this.#timer);
+    if (active) this.#timer = setTimeout(poll, POLL_MILLISECONDS);
+    return active;
+  }
+
+  #change(request) {
+    return attempt(() => request().then(() => this.refresh()));
+  }
+
+  #modelRow({ name, lessons, stale, quality, default: isDefault }) {
+    const facts = [
+      count(lessons, "lesson"),
+      quality && `F1 ${percent(quality.f1)}`,
+      stale && "out of date",
+    ];
+    const choose = () =>
+      this.#change(() => api.put(pathOf("mailboxes", mailbox.name), { model: name }));
+    const marks = { class: "quiet", "aria-label": `Make ${name} the default` };
+    return h(
+      "li",
+      h("span.about", h("span.name", name), h("small", facts.filter(Boolean).join(" · "))),
+      isDefault ? h("span.chip.none", "default") : button("Make default", choose, marks),
+    );
+  }
+
+  #jobRow(job) {
+    const cancel = () => this.#change(() => api.delete(pathOf("jobs", job.id)));
+    const state = job.state === "running" ? `running, ${percent(job.progress)}` : job.state;
+    return h(
+      "li",
+      h(
+        "span.about",
+        h("span", h("span.name", job.model), ` ${state}`),
+        isActive(job) && h("progress", { value: job.progress, "aria-label": "Progress" }),
+        job.error && h("small.problem", job.error),
+        job.report && h("small", comparison(job)),
+      ),
+      isActive(job) && button("Cancel", cancel, { class: "quiet", "data-focus": job.id }),
+    );
+  }
+}
+
+function isActive(job) {
+  return job.state === "queued" || job.state === "running";
+}
+
+function comparison({ model, report }) {
+  const [own, usual] = [report[model], report.accurate].map(({ f1 }) => percent(f1));
+  return `F1 ${own} on held-out lessons, where accurate has ${usual}`;
+}
