@@ -1,0 +1,14 @@
+# Needs a Secret `whytag` that holds WHYTAG_DATABASE. See docs/deployment.md.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - serving.yaml
+  - scaling.yaml
+  - worker.yaml
+labels:
+  - pairs: {app.kubernetes.io/name: whytag}
+    includeSelectors: true
+images:
+  - name: whytag
+    newName: registry.example.com/whytag # Your own registry: no image is published.
+    newTag: cpu
