@@ -52,7 +52,8 @@ def load_backbone(name: str, max_pieces: int = 512) -> Backbone:
         ) from error
     if model.config.is_encoder_decoder or tokenizer.pad_token is None:
         raise ModelError(f"{name!r} is a {model.config.model_type} model, not a BERT-like encoder.")
-    positions = getattr(model.config, "max_position_embeddings", max_pieces)
+    # RoBERTa and its kin number their positions from 2.
+    positions = getattr(model.config, "max_position_embeddings", 514) - 2
     pieces = PieceTokenizer(
         tokenizer.backend_tokenizer.to_str(),
         prefix="query: " if E5.search(name) else "",
