@@ -11,15 +11,30 @@ from service.settings import Settings
 settings = Settings()
 
 
-# BentoML's own metrics label by raw path, its timeout timers pile up, and with its access log
-# and tracing they cost several times what `fast` does.
+class ServiceWithOwnRoutes(bentoml.Service):  # type: ignore[misc]
+    """BentoML gets the life cycle, and our API the requests.
+
+    Its middleware costs more than `fast` does, and leaves a timer behind for each request.
+    """
+
+    api: ClassVar[ASGIApp]
+
+    def to_asgi(self, is_main: bool = True) -> ASGIApp:
+        life_cycle = super().to_asgi(is_main)
+
+        async def app(scope: Scope, receive: Receive, send: Send) -> None:
+            handler = ServiceWithOwnRoutes.api if scope["type"] == "http" else life_cycle
+            await handler(scope, receive, send)
+
+        return app
+
+
 @bentoml.service(
     name="whytag",
+    service_class=ServiceWithOwnRoutes,
+    image=bentoml.images.Image().build_include("."),  # A container installs whytag from source.
     workers=settings.workers,
-    traffic={"timeout": 0},
     metrics={"enabled": False},
-    logging={"access": {"enabled": False}},
-    tracing={"excluded_urls": ".*"},
 )
 class Whytag:
     def __init__(self) -> None:
@@ -28,24 +43,8 @@ class Whytag:
 
         self._stopping = threading.Event()
         is_first = bentoml.server_context.worker_index in (None, 1)
-        Gateway.api = start_worker(settings, is_first, self._stopping)
+        ServiceWithOwnRoutes.api = start_worker(settings, is_first, self._stopping)
 
-    @bentoml.on_shutdown
+    @bentoml.on_shutdown  # type: ignore[untyped-decorator]
     def stop(self) -> None:
         self._stopping.set()
-
-
-class Gateway:
-    """Hands every request to our API. Mounted behind BentoML's router, it would not get /readyz."""
-
-    api: ClassVar[ASGIApp]
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._bentoml = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app = Gateway.api if scope["type"] == "http" else self._bentoml
-        await app(scope, receive, send)
-
-
-Whytag.add_asgi_middleware(Gateway)  # type: ignore[attr-defined]

@@ -7,8 +7,6 @@ import sys
 import threading
 import time
 
-from prometheus_client import multiprocess
-
 from service.logs import log
 
 _POLL_SECONDS = 0.2
@@ -31,15 +29,8 @@ def keep_trainer_running(stopping: threading.Event) -> None:
     def supervise() -> None:
         while not stopping.is_set():
             # -P: the working folder may hold somebody else's `service`.
-            trainer = subprocess.Popen([sys.executable, "-P", "-m", "service.jobs.worker"])
-            status = trainer.wait()
-            forget_metrics_of(trainer.pid)
+            status = subprocess.call([sys.executable, "-P", "-m", "service.jobs.worker"])
             if not stopping.wait(_RESTART_SECONDS):
                 log.warning("the training worker ended", extra={"fields": {"status": status}})
 
     threading.Thread(target=supervise, name="trainer", daemon=True).start()
-
-
-def forget_metrics_of(pid: int) -> None:
-    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
-        multiprocess.mark_process_dead(pid)  # type: ignore[no-untyped-call]

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp
 from threadpoolctl import threadpool_limits
 
 from models.errors import ModelError
+from service.demo import fill_demo
 from service.errors import ServiceError
 from service.http.api import Api
 from service.logs import configure_logging, log
@@ -32,6 +33,8 @@ def start_worker(settings: Settings, is_first: bool, stopping: threading.Event) 
     try:
         backend = Backend(settings, encodes_ahead=True)
         encoder = backend.language.learner.encoder
+        if settings.demo:
+            fill_demo(backend)
     except (ServiceError, ModelError, OSError) as error:
         # BentoML would keep the port open, and start this worker again for ever.
         log.error("cannot start: %s", error)

@@ -40,8 +40,8 @@ def start_server(tmp_path):
     """Starts servers for a test that needs flags, a restart or a store of its own."""
     started = []
 
-    def start(*flags, data=None, env=None):
-        started.append(Server(data or tmp_path / f"data-{len(started)}", *flags, env=env))
+    def start(*flags, data=None, **options):
+        started.append(Server(data or tmp_path / f"data-{len(started)}", *flags, **options))
         return started[-1]
 
     yield start

@@ -24,9 +24,9 @@ DEFAULT_MODELS = ["fast", "accurate", "auto"]
 
 def require(program):
     """The program's path. Without it a test is skipped, except in CI."""
-    if path := shutil.which(program):
-        return path
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    if not (path := shutil.which(program)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return path
 
 
 def whytag(*arguments, **options):
@@ -50,12 +50,12 @@ def eventually(condition, seconds=180):
 
 
 class Server:
-    def __init__(self, data, *flags, env=None):
+    def __init__(self, data, *flags, env=None, under=()):
         self.data, self.port = Path(data), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.data.with_name(f"{self.data.name}-{self.port}.log")
         self.http = httpx.Client(base_url=self.url, timeout=300)
-        command = [*WHYTAG, "serve", "--port", self.port, "--data", data, *flags]
+        command = [*under, *WHYTAG, "serve", "--port", self.port, "--data", data, *flags]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 [*map(str, command)], stdout=log, stderr=log, env=os.environ | (env or {})

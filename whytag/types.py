@@ -125,7 +125,7 @@ class RetrainRequest(WithOffsets):
     options: dict[str, Any] = {}
     compare: bool | None = Field(
         None,
-        description="First train on part of the lessons, to report the quality beside `accurate`'s. "
+        description="First train on some lessons, to report the quality beside `accurate`'s. "
         "By default, true for the models that use a transformer.",
     )
     wait: bool = False

@@ -1,4 +1,4 @@
-"""The `whytag` command. Only the named command's module is imported, so that each starts quickly."""
+"""The `whytag` command. Only the named command's module is imported, so each starts quickly."""
 
 import os
 import sys

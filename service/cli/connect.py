@@ -18,7 +18,9 @@ def with_client(command: Command) -> Command:
     """The command takes `client`, and gets the flags that say which."""
 
     @wraps(command)
-    def run(settings: Settings, url: str | None, key: str | None, mailbox: str | None, **given: Any) -> None:
+    def run(
+        settings: Settings, url: str | None, key: str | None, mailbox: str | None, **given: Any
+    ) -> None:
         with open_client(settings, url, key, mailbox) as client:
             command(client=client, **given)
 

@@ -43,7 +43,9 @@ def replace_parameter(
 
 def option(name: str, kind: Any, **traits: Any) -> inspect.Parameter:
     annotation = Annotated[kind | None, typer.Option(**traits)]
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )
 
 
 def _flag(name: str) -> inspect.Parameter:

@@ -17,7 +17,7 @@ _REFERENCE = "#/components/schemas/{model}"
 
 def document(router: Router) -> Schema:
     used = {kind for route in router.routes for kind in (route.fields, route.reply) if kind}
-    kinds = sorted({*used, Problem}, key=lambda kind: kind.__name__)
+    kinds = sorted(used | {Problem}, key=lambda kind: kind.__name__)
     _, schemas = models_json_schema([(k, "validation") for k in kinds], ref_template=_REFERENCE)
     paths: dict[str, Schema] = {}
     for route in router.routes:
@@ -42,7 +42,7 @@ def _operation(route: Route, schemas: Schema) -> Schema:
     for errors in ("4XX", "5XX"):
         content = {PROBLEM: {"schema": _reference(Problem)}}
         responses[errors] = {"description": "An error", "content": content}
-    operation = {
+    operation: Schema = {
         "operationId": route.handler.__name__,
         "summary": route.handler.__doc__,
         "parameters": _parameters(route, schemas),

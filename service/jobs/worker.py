@@ -6,7 +6,6 @@ import time
 from collections.abc import Collection
 
 from models.errors import ModelError
-from service import metrics
 from service.errors import ServiceError
 from service.jobs.lease import Lease, LeaseLost
 from service.jobs.work import Result, perform
@@ -94,7 +93,6 @@ def _end(
             return
         if result:
             models.install(connection, *result)
-    metrics.JOBS_ENDED.labels(job.model, state).inc()
     log.info("job ended", extra={"fields": {"job": job.id, "model": job.model, "state": state}})
 
 

@@ -49,7 +49,8 @@ class Classifier:
     async def read(self, sent: types.Message) -> Message:
         if sent.text is not None:
             return analyse(sent, self.backend.settings)
-        return await asyncio.to_thread(analyse, sent, self.backend.settings)
+        with metrics.STAGES.labels("read").time():
+            return await asyncio.to_thread(analyse, sent, self.backend.settings)
 
     async def classify(self, message: Message) -> Reply:
         document = to_document(message)

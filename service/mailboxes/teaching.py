@@ -1,4 +1,4 @@
-"""Writing and reading lessons. Nothing is learned here: readers fit when they find a new version."""
+"""Writing and reading lessons. Nothing is learned here: readers fit on a new version."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, and_, or_, select
 
 from service.store.names import new_id
 from service.store.schema import jobs
@@ -78,13 +78,6 @@ def update_held(connection: Connection, job: Job, **values: Any) -> bool:
     """Change a claimed job. False where it was cancelled, erased or taken over meanwhile."""
     held = (jobs.c.id == job.id, jobs.c.attempt == job.attempt, jobs.c.state == "running")
     return connection.execute(jobs.update().where(*held).values(values)).rowcount == 1
-
-
-def unfinished(connection: Connection) -> list[tuple[str, str, int, float]]:
-    """For each state and model, how many jobs there are and when the oldest was created."""
-    query = select(jobs.c.state, jobs.c.model, func.count(), func.min(jobs.c.created))
-    query = query.where(jobs.c.state.in_(UNFINISHED)).group_by(jobs.c.state, jobs.c.model)
-    return [(state, model, n, oldest) for state, model, n, oldest in connection.execute(query)]
 
 
 def _is_free() -> ColumnElement[bool]:

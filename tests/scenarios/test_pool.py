@@ -1,0 +1,43 @@
+"""The pool of untagged mail, and what the service suggests from it."""
+
+import pytest
+
+from tests.mail import FLIGHT, INVOICE, LUNCH
+from whytag import WhytagError
+
+MAIL = [{"id": id, "text": text} for id, text in [("i", INVOICE), ("f", FLIGHT), ("l", LUNCH)]]
+
+
+@pytest.mark.parametrize("strategy", ["default", "entropy", "random"])
+def test_suggestions_work_before_the_first_lesson(mailbox, strategy):
+    assert mailbox.suggestions(strategy=strategy) == []
+    assert mailbox.add_to_pool(MAIL).size == 3
+    suggested = mailbox.suggestions(strategy=strategy)
+    assert {item.id: item.text for item in suggested} == {m["id"]: m["text"] for m in MAIL}
+
+
+def test_a_lesson_takes_its_mail_out_of_the_pool(taught):
+    taught.add_to_pool(MAIL)
+    assert all(item.scores.keys() == {"billing", "travel"} for item in taught.suggestions())
+    taught.teach(LUNCH, [], id="l")
+    assert taught.add_to_pool(MAIL).ids == ["i", "f"]
+    suggested = taught.suggestions(model="accurate", explain=True)
+    assert {item.id: [*item.evidence] for item in suggested} == {"i": ["billing"], "f": ["travel"]}
+
+
+def test_mail_can_be_removed_from_the_pool(mailbox):
+    mailbox.add_to_pool(MAIL)
+    mailbox.remove_from_pool("f")
+    assert [message.id for message in mailbox.pool()] == ["i", "l"]
+    with pytest.raises(WhytagError, match="no message"):
+        mailbox.remove_from_pool("f")
+    mailbox.remove_from_pool()
+    assert mailbox.suggestions() == []
+
+
+def test_a_full_pool_drops_its_oldest_mail(start_server):
+    mailbox = start_server("--no-trainer", "--max-pool", 2).client()
+    mailbox.add_to_pool(MAIL[:2])
+    assert len(mailbox.suggestions()) == 2
+    assert mailbox.add_to_pool(MAIL[2:]).size == 2
+    assert {item.id for item in mailbox.suggestions()} == {"f", "l"}
