@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from models.arrays import Ints
+from models.lazy import lazy
 from models.sentences import split_sentences, unwrap
 from models.words import find_word_spans, find_words
 
@@ -25,21 +25,21 @@ class Document:
     sender: str | None = None
     list_id: str | None = None
 
-    @cached_property
+    @lazy
     def words(self) -> list[str]:
         """Case-folded, in NFC."""
         return find_words(self.text)
 
-    @cached_property
+    @lazy
     def word_spans(self) -> Ints:
         return find_word_spans(self.text)
 
-    @cached_property
+    @lazy
     def sentences(self) -> Ints:
         """Each one's start and end. A text without words has none."""
         return split_sentences(self.text, self.body_start, self.word_spans)
 
-    @cached_property
+    @lazy
     def sentence_of_word(self) -> Ints:
         return self.sentences[:, 0].searchsorted(self.word_spans[:, 0], "right") - 1
 

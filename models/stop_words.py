@@ -14,3 +14,11 @@ STOP_WORDS = frozenset(
     whom why will with won't would wouldn't you you'd you'll you're you've your yours yourself
     """.split()  # noqa: SIM905
 )
+
+DATE_WORDS = frozenset(
+    """
+    january february march april may june july august september october november december
+    jan feb mar apr jun jul aug sep sept oct nov dec
+    monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri am pm
+    """.split()  # noqa: SIM905
+)

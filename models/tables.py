@@ -8,10 +8,10 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from models.arrays import Floats
+from models.words import has_digit
 
 _RARE_RANK = 30_000
 _INNER_MARKS = re.compile(r"['.@_-]")
-_DIGIT = re.compile(r"\d")
 
 
 class _Part(NamedTuple):
@@ -45,7 +45,7 @@ class PieceTable:
             parts = [part for stem in _INNER_MARKS.split(word) for part in self._parts(stem)]
             ranks[row] = parts[0].rank if len(parts) == 1 else _RARE_RANK
             # The pieces of "PROJ-4471" would make it the twin of "PROJ-9902".
-            if parts and not _DIGIT.search(word):
+            if parts and not has_digit(word):
                 lengths = np.array([part.length for part in parts], np.float32)
                 vectors[row] = lengths**2 @ np.array([part.vector for part in parts], np.float32)
                 counts[row] = len(parts)

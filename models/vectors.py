@@ -1,16 +1,18 @@
 """Word vectors: a table of pieces or of words, behind one bounded cache."""
 
+import hashlib
 import threading
-import zlib
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models.arrays import Floats, Ints, unit
 from models.document import READ_WORDS, Document
-from models.stop_words import STOP_WORDS
+from models.stop_words import DATE_WORDS, STOP_WORDS
+from models.words import has_digit
 
 CACHED_WORDS = 40_000
 _HALF_WEIGHT_RANK = 500
@@ -34,6 +36,8 @@ class Entries(NamedTuple):
     """The more pieces, the less a word's vector means."""
     keys: Ints
     """A hash of the spelling, the same in every process."""
+    lasting: Ints
+    """The key again, but 0 for a number or a date: those change from one copy to the next."""
 
     def take(self, rows: Ints) -> "Entries":
         return Entries(*(column.take(rows, axis=0) for column in self))
@@ -87,9 +91,10 @@ class WordVectors:
     def _describe(self, words: list[str]) -> Entries:
         vectors, ranks, pieces = self._table.look_up(words)
         meaningful = np.array([_is_content(word) for word in words], np.float32)
-        keys = np.array([zlib.crc32(word.encode()) for word in words], np.int64)
+        keys = np.array([key_of(word) for word in words], np.int64)
+        lasting = keys * [word not in DATE_WORDS and not has_digit(word) for word in words]
         rarity = meaningful * ranks / (ranks + _HALF_WEIGHT_RANK)
-        return Entries(unit(vectors), rarity, pieces, keys)
+        return Entries(unit(vectors), rarity, pieces, keys, lasting)
 
     def _empty_cache(self) -> tuple[dict[str, int], Entries]:
         rows = self._capacity
@@ -98,8 +103,21 @@ class WordVectors:
             np.empty(rows, np.float32),
             np.empty(rows, np.float32),
             np.empty(rows, np.int64),
+            np.empty(rows, np.int64),
         )
 
 
+def key_of(word: str) -> int:
+    digest = hashlib.blake2b(word.encode(errors="replace"), digest_size=6).digest()
+    return int.from_bytes(digest)
+
+
+def find(sorted_keys: Ints, keys: Ints) -> tuple[Ints, NDArray[np.bool_]]:
+    """Each key's row, and whether it is really there. There must be at least one row."""
+    rows = sorted_keys[:-1].searchsorted(keys)
+    return rows, sorted_keys[rows] == keys
+
+
 def _is_content(word: str) -> bool:
-    return word not in STOP_WORDS and "@" not in word and any(map(str.isalpha, word))
+    empty = word in STOP_WORDS or word in DATE_WORDS or "@" in word
+    return not empty and any(map(str.isalpha, word))

@@ -26,6 +26,10 @@ def fold(word: str) -> str:
     return unicodedata.normalize("NFC", word.casefold()).replace("’", "'")
 
 
+def has_digit(word: str) -> bool:
+    return not word.isalpha() and any(map(str.isdigit, word))
+
+
 def find_words(text: str) -> list[str]:
     """The folded words."""
     if text.isascii():

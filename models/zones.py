@@ -1,0 +1,71 @@
+"""Tell what the sender wrote from what they quoted, and from signatures and disclaimers."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Ints
+from models.words import find_words
+
+OWN, QUOTED, BOILERPLATE = ZONES = range(3)
+
+_BARE_FORWARD_WORDS = 6
+_SUBJECT_CHARACTERS = 200
+
+_SIGN_OFF = r"(?i:(?:best|kind|warm|many)?[ ]?(?:regards|wishes|thanks)|best|cheers|sincerely)"
+_ASIDE = re.compile(
+    rf"""\n[ \t]{{0,40}}+(?:
+      (?P<quote> >.*+ (?:\n[ \t]{{0,40}}+>.*+)*+ )
+    | (?P<history> (?:
+          -{{2,80}}+[ ]?(?:Original[ ]Message|Forwarded) | Begin[ ]forwarded[ ]message
+        | From:.{{0,200}}+\n(?:Sent|Date): | To:.{{0,200}}+\n[ \t]{{0,40}}+cc:
+        | On[ ][^\r\n]{{0,200}}+(?<=wrote:)(?=\s{{1,9}}+[^>])
+      ) (?s:.*) )
+    | --[ ]?(?=\r?\n) (?:\n(?![>]|-{{5}}).{{0,200}}+|\r){{1,12}}+
+    | {_SIGN_OFF},?[ \r]{{0,9}}+(?=\n) (?:\n(?![>-])[^\n]{{0,70}}+(?<![.?!])(?<![.?!]\r)$){{1,12}}+
+    | This[ ](?:e-?mail|message|communication)[^.]{{0,200}}?(?:confidential|privileged)
+        .*+ (?:\n[^\s>].*+){{0,20}}+
+    | [^\r\n]{{0,200}}+(?:(?<=wrote:)|(?<=writes:))
+    )""",
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+class Stretch(NamedTuple):
+    start: int
+    end: int
+    zone: int
+
+
+def find_zones(text: str, body_start: int) -> list[Stretch]:
+    """Stretches that cover the text in order. What a bare forward quotes counts as its own."""
+    stretches, at = [], 0
+    for aside in _ASIDE.finditer("\n" + text, body_start):
+        start, end = aside.start(), aside.end() - 1
+        stretches += [Stretch(at, start, OWN)]
+        stretches += [Stretch(start, end, QUOTED if aside.lastgroup else BOILERPLATE)]
+        at = end
+    stretches.append(Stretch(at, len(text), OWN))
+    if len(stretches) > 1 and _is_bare(text, body_start, stretches):
+        return [part._replace(zone=OWN) if part.zone == QUOTED else part for part in stretches]
+    return stretches
+
+
+def zones_at(stretches: list[Stretch], offsets: Ints) -> Ints:
+    starts, _, zones = np.array(stretches, np.int64).T
+    found: Ints = zones[starts.searchsorted(offsets, "right") - 1]
+    return found
+
+
+def subject_end(text: str, body_start: int) -> int:
+    """Where none was sent, a short first line above a blank one serves as the subject."""
+    if body_start:
+        return body_start
+    first_line = text.find("\n", 0, _SUBJECT_CHARACTERS)
+    return first_line if first_line > 0 and text.startswith(("\n\n", "\n\r\n"), first_line) else 0
+
+
+def _is_bare(text: str, body_start: int, stretches: list[Stretch]) -> bool:
+    own = "".join(text[max(at, body_start) : end] for at, end, zone in stretches if zone == OWN)
+    return len(find_words(own.strip()[:200])) < _BARE_FORWARD_WORDS
