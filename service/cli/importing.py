@@ -52,7 +52,7 @@ class Import:
         )
         if self.tags:
             yield "Tags: " + _tally(self.tags)
-        if reasons := self.skipped + Counter({"already a lesson": self.known}):
+        if reasons := self.skipped + Counter({"repeated, or already a lesson": self.known}):
             yield "Skipped: " + _tally(reasons)
 
     def _teach(self, records: Sequence[Record]) -> None:

@@ -14,7 +14,7 @@ from service.files import Entry, Reading, Record, Skipped
 from whytag import Client
 from whytag.types import Lesson
 
-UNLABELLED = {"tags": None, "not_tags": [], "rationales": []}
+UNLABELLED: dict[str, object] = {"tags": None, "not_tags": [], "rationales": []}
 
 
 @with_client

@@ -26,7 +26,7 @@ USUAL_NAMES = {
         *("kategorie", "catégorie", "categoría"),
     ),
     "not_tags": ("nottags", "nottag"),
-    "rationales": ("rationales", "rationale", "highlights", "highlight", "quotes", "quote"),
+    "rationales": ("rationales", "rationale", "highlights", "highlight"),
     "id": ("id", "messageid", "ticketid", "issuekey"),
     "sender": ("sender", "from", "fromaddress", "senderemail", "requesteremail", "customeremail"),
     "recipients": ("recipients", "to"),

@@ -123,7 +123,7 @@ def _item(value: Any, reading: Reading) -> Item:
 
 def _field(part: str, values: list[Any], reading: Reading) -> Any:
     if part not in REPEATABLE and part != "recipients":
-        return _scalar(values[0]) or None if part == "id" else _scalar(values[0])
+        return None if part == "id" and values[0] == "" else _scalar(values[0])
     items: list[Any] = []
     for value in map(_scalar, values):
         if isinstance(value, str) and part != "rationales":

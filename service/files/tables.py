@@ -16,7 +16,7 @@ from service.files.text import lines_of
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_LINES = 50
 MAX_HEADER_CHARACTERS = 100_000
-SEPARATOR_HINT = re.compile(r'"?sep=(.)', re.IGNORECASE)
+SEPARATOR_HINT = re.compile(r'"?sep=([^" \n])', re.IGNORECASE)
 
 
 class Header(NamedTuple):
@@ -28,7 +28,7 @@ class Header(NamedTuple):
 
 def read_table(text: TextIO, name: str, reading: Reading) -> Iterator[Entry]:
     limit = reading.limits.max_body_bytes
-    csv.field_size_limit(limit)
+    csv.field_size_limit(max(limit, MAX_HEADER_CHARACTERS))
     lines = lines_of(text, limit)
     top = list(islice(lines, HEADER_WITHIN_LINES))
     header = find_header(top, reading)

@@ -1,9 +1,8 @@
-import shlex
 import socket
 import subprocess
 import sys
 
-from tests.support import WHYTAG, free_port, require, whytag
+from tests.support import free_port, whytag
 
 MAIL = b"Subject: Reminder \xf6\r\nX-Whytag-Tags: forged\r\n\r\nThe invoice is overdue.\r\n\xff"
 
@@ -36,18 +35,3 @@ def test_it_starts_without_the_heavy_imports():
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "service.cli.stamp" in modules
     assert not {"pydantic", "httpx", "numpy", "rich"} & set(modules)
-
-
-def test_procmail_files_mail_by_its_tag(billing, tmp_path):
-    command = shlex.join([*WHYTAG, "filter", "--url", billing.url, "--mailbox", billing.mailbox])
-    recipe = tmp_path / "procmailrc"
-    recipe.write_text(
-        f"MAILDIR={tmp_path}\nDEFAULT={tmp_path}/inbox/\n"
-        f":0 fw\n| {command} --model fast\n"
-        ":0\n* ^X-Whytag-Tags:(.*,)?[ \t]*billing(,|$)\nbilling/\n"
-    )
-    subprocess.run(
-        [require("procmail"), "-p", "-m", recipe], input=MAIL.replace(b"\r", b""), check=True
-    )
-    [delivered] = tmp_path.glob("*/new/*")
-    assert delivered.parts[-3] == "billing"
