@@ -59,7 +59,6 @@ BATCH_SIZE = Histogram(
     "Sentences that the queue hands to a transformer at once.",
     buckets=(1, 2, 4, 8, 16, 32, 64, 128, 256, 512),
 )
-JOBS_ENDED = Counter("whytag_jobs_ended", "Jobs that a worker ended.", ["model", "state"])
 CACHE_LOADS = Counter("whytag_cache_loads", "Entries that a cache had to load.", ["cache"])
 CACHE_BYTES = Gauge(
     "whytag_cache_bytes", "Memory that a cache holds.", ["cache"], multiprocess_mode="livesum"
