@@ -1,4 +1,5 @@
-"""Teach and classify an mbox and one ten times its size; then send mail that is built to hurt.
+"""Teach and classify an mbox and one ten times its size; then send mail that is built to hurt,
+and time the delivery filter.
 
 python -m benchmarks.mailbox_import [--mails 2000]
 """
@@ -22,7 +23,7 @@ from benchmarks.data import add_shared_argument
 from benchmarks.results import markdown_table
 from tests.support import WHYTAG, Server
 
-MAX_RATIO, MAX_MEGABYTES, MAX_SECONDS = 12, 1500, 2
+MAX_RATIO, MAX_MEGABYTES, MAX_SECONDS, MAX_FILTER_SECONDS = 12, 1500, 2, 0.3
 
 
 class Cost(NamedTuple):
@@ -57,9 +58,10 @@ def write_takeout(path: Path, posts: list[dict], count: int) -> None:
 
 
 def cost_of(*arguments: object) -> Cost:
-    """The whole command, which works on the data folder in its own process."""
+    """Of the whole process, from its start."""
     started = time.perf_counter()
-    process = subprocess.Popen([*WHYTAG, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    command = [*WHYTAG, *map(str, arguments)]
+    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"whytag {arguments[0]} failed.")
@@ -113,8 +115,12 @@ def hostile(folder: Path) -> bool:
                 outcome = "answered" if reply.is_success else reply.json()["detail"]
                 rows.append([name, model, f"{seconds:.2f}", outcome])
                 met &= seconds <= MAX_SECONDS and reply.status_code in (200, 413)
+        filters = sorted(cost_of("filter", "--url", server.url) for _ in range(7))
     finally:
         server.kill()
+    median = filters[len(filters) // 2]
+    print(f"whytag filter --url: {median.seconds:.2f} s, {median.cpu_seconds:.2f} CPU s.\n")
+    met &= median.seconds <= MAX_FILTER_SECONDS
     print(markdown_table(["message", "model", "seconds", "outcome"], rows))
     return met
 

@@ -89,7 +89,7 @@ class Spreadsheet:
                 shortened(_title(answer), 200),
                 " | ".join(answer.tags),
                 " | ".join(f"{answer.scores[tag]:.3f}" for tag in answer.tags),
-                " | ".join(_quotes(answer)),
+                " | ".join(dict.fromkeys(_quotes(answer))),
                 answer.model.name,
             )
 

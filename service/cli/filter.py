@@ -1,39 +1,31 @@
-"""whytag filter. It runs once for every delivery, so with --url it imports next to nothing."""
+"""whytag filter.
 
+It runs once for every delivery, so with --url it needs only the standard library: typer alone,
+which imports pydantic, would double its time.
+"""
+
+import argparse
 import json
+import os
 import sys
+from base64 import b64encode
+from collections.abc import Sequence
 from http.client import HTTPConnection, HTTPSConnection
-from typing import Annotated, Any
+from typing import Any
 from urllib.parse import urlencode, urlsplit
-
-import typer
 
 from service.cli.stamp import stamp
 from service.cli.terminal import warn
 
-Text = str | None
+DESCRIPTION = """Copy a message from standard input, adding X-Whytag-Tags and X-Whytag-Scores.
+If it cannot be tagged, the message is written unchanged and the exit status is 0."""
 
 
-def filter(
-    url: Annotated[Text, typer.Option(envvar="WHYTAG_URL", help="A running service.")] = None,
-    key: Annotated[Text, typer.Option(envvar="WHYTAG_KEY", help="A key for that service.")] = None,
-    mailbox: Annotated[Text, typer.Option(envvar="WHYTAG_MAILBOX", help="The mailbox.")] = None,
-    model: Annotated[Text, typer.Option(help="If not the mailbox's default.")] = None,
-    timeout: Annotated[float, typer.Option(help="Seconds to wait for the service.")] = 30,
-    data: Annotated[Text, typer.Option(help="A data folder instead of --url; slow.")] = None,
-    database: Annotated[Text, typer.Option(help="A postgresql:// URL instead.")] = None,
-) -> None:
-    """Copy a message from standard input, adding X-Whytag-Tags and X-Whytag-Scores.
-
-    Whatever goes wrong, the message is written unchanged and the exit status is 0.
-    """
+def main(arguments: Sequence[str]) -> None:
+    flags = _parser().parse_args(arguments)
     raw = sys.stdin.buffer.read()
-    options = _given(mailbox=mailbox, model=model)
     try:
-        if url:
-            reply = _ask_service(raw, options, url, key, timeout)
-        else:
-            reply = _ask_in_process(raw, options, _given(data=data, database=database))
+        reply = _ask_service(raw, flags) if flags.url else _ask_in_process(raw, flags)
         raw = stamp(raw, reply["tags"], reply["scores"])
     except Exception as error:
         warn(f"whytag filter: the message is passed on untagged: {error}")
@@ -41,24 +33,40 @@ def filter(
     sys.stdout.buffer.flush()
 
 
-def _given(**values: Text) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value}
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("whytag filter", description=DESCRIPTION)
+    for name, help in {
+        "url": "A running service.",
+        "key": "A key for that service.",
+        "mailbox": "The mailbox to use.",
+        "model": "If not the mailbox's default.",
+        "data": "A data folder, instead of --url. Loading it takes seconds.",
+        "database": "A postgresql:// URL, instead of --data.",
+        "encoder": "The encoder to use without --url.",
+    }.items():
+        parser.add_argument(f"--{name}", help=help, default=os.getenv(f"WHYTAG_{name.upper()}"))
+    parser.add_argument("--timeout", type=float, default=30, help="Seconds to wait for a service.")
+    return parser
 
 
-def _ask_service(raw: bytes, options: dict[str, Any], url: str, key: Text, timeout: float) -> Any:
-    base = urlsplit(url if "://" in url else f"http://{url}")
+def _given(flags: argparse.Namespace, *names: str) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(flags, name))}
+
+
+def _ask_service(raw: bytes, flags: argparse.Namespace) -> Any:
+    base = urlsplit(flags.url if "://" in flags.url else f"http://{flags.url}")
     connect = HTTPSConnection if base.scheme == "https" else HTTPConnection
-    connection = connect(base.netloc, timeout=timeout)
-    path = f"{base.path.rstrip('/')}/classify?{urlencode(options | {'explain': 'false'})}"
-    headers = {"Content-Type": "message/rfc822"} | _given(
-        Authorization=key and f"Bearer {key.strip()}"
-    )
+    connection = connect(base.netloc, timeout=flags.timeout)
+    query = urlencode({"explain": "false", **_given(flags, "mailbox", "model")})
+    headers = {"Content-Type": "message/rfc822"}
+    if flags.key:
+        headers["Authorization"] = f"Bearer {flags.key.strip()}"
     try:
-        connection.request("POST", path, raw, headers)
+        connection.request("POST", f"{base.path.rstrip('/')}/classify?{query}", raw, headers)
         response = connection.getresponse()
         body = response.read()
     except OSError as error:
-        raise OSError(f"No whytag service answers at {url}: {error}") from None
+        raise OSError(f"No whytag service answers at {flags.url}: {error}") from None
     finally:
         connection.close()
     if response.status != 200:
@@ -67,12 +75,23 @@ def _ask_service(raw: bytes, options: dict[str, Any], url: str, key: Text, timeo
     return json.loads(body)
 
 
-def _ask_in_process(raw: bytes, options: dict[str, Any], store: dict[str, Any]) -> Any:
-    from base64 import b64encode
-
+def _ask_in_process(raw: bytes, flags: argparse.Namespace) -> Any:
     from service.cli.connect import open_client
     from service.settings import Settings
 
-    with open_client(Settings(**store), None, None, options.get("mailbox")) as client:
+    settings = Settings(**_given(flags, "data", "database", "encoder"))
+    with open_client(settings, None, None, flags.mailbox or None) as client:
         eml = b64encode(raw).decode()
-        return client.classify(eml=eml, model=options.get("model"), explain=False).model_dump()
+        return client.classify(eml=eml, explain=False, **_given(flags, "model")).model_dump()
+
+
+def __getattr__(name: str) -> Any:
+    """The command as typer runs it, until the dispatcher calls `main` itself."""
+    if name != "filter":
+        raise AttributeError(name)
+    import typer
+
+    app = typer.Typer(add_completion=False, add_help_option=False)
+    passed_on = {"allow_extra_args": True, "ignore_unknown_options": True}
+    app.command(context_settings=passed_on, add_help_option=False)(lambda: main(sys.argv[2:]))
+    return app

@@ -22,9 +22,7 @@ UNLABELLED: dict[str, object] = {"tags": None, "not_tags": [], "rationales": []}
 def pool(
     client: Client,
     reading: Reading,
-    files: Annotated[
-        list[Path] | None, typer.Argument(help=FILES_HELP, metavar="[FILE]...")
-    ] = None,
+    files: Annotated[list[Path] | None, typer.Argument(help=FILES_HELP, metavar="FILE")] = None,
     clear: Annotated[bool, typer.Option("--clear", help="Empty the pool first.")] = False,
 ) -> None:
     """Add untagged mail to choose lessons from. With no file, show what to teach next."""

@@ -20,7 +20,7 @@ from whytag.types import clean_name
 FILES_HELP = (
     "Mail (.eml, mbox, Maildir, a folder), JSON Lines, JSON, CSV, TSV or text. - is standard input."
 )
-Files = Annotated[list[Path], typer.Argument(help=FILES_HELP, metavar="FILE...")]
+Files = Annotated[list[Path], typer.Argument(help=FILES_HELP, metavar="FILE")]
 
 
 def _encoding(label: str | None) -> str | None:
@@ -52,12 +52,33 @@ MESSAGE_FLAGS = [
     option("subject_column", str, help="The column or key with the subject."),
     option("sender_column", str, help="The column or key with the sender."),
     option("id_column", str, help='The column or key with the id; "" for none.'),
-    option("include_label", list[str], help="Only these labels are tags. Naming Spam reads it."),
-    option("skip_label", list[str], help="Leave out mail with this label, as Spam and Trash are."),
+    option(
+        "include_label",
+        list[str],
+        metavar="LABEL",
+        help="Only these labels are tags. Naming Spam reads it.",
+    ),
+    option(
+        "skip_label",
+        list[str],
+        metavar="LABEL",
+        help="Leave out mail with this label, as Spam and Trash are.",
+    ),
 ]
 LESSON_FLAGS = [
-    option("tag", list[str], help="Give every message this tag, beside its own.", callback=_tags),
-    option("exclude_label", list[str], help="This label is no tag. Labels may hold * and ?."),
+    option(
+        "tag",
+        list[str],
+        metavar="TAG",
+        help="Give every message this tag, beside its own.",
+        callback=_tags,
+    ),
+    option(
+        "exclude_label",
+        list[str],
+        metavar="LABEL",
+        help="This label is no tag. Labels may hold * and ?.",
+    ),
     option("tags_column", str, help="The column or key with the tags."),
     option("tag_separator", str, help="Between the tags in a cell, if not one of , ; |"),
     option("highlight_column", str, help="The column or key with the quotes that are reasons."),

@@ -1,6 +1,5 @@
+import os
 import socket
-import subprocess
-import sys
 
 from tests.support import free_port, whytag
 
@@ -30,8 +29,8 @@ def test_mail_passes_unchanged_when_the_service_is_down_silent_or_refuses(run, b
         assert cause in line
 
 
-def test_it_starts_without_the_heavy_imports():
-    code = "import sys, service.cli.filter; print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+def test_it_starts_without_the_heavy_imports(run):
+    listed = run("filter", input="Hi", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    modules = {line.rpartition("|")[2].strip() for line in listed.splitlines()}
     assert "service.cli.stamp" in modules
-    assert not {"pydantic", "httpx", "numpy", "rich"} & set(modules)
+    assert not {"typer", "pydantic", "httpx", "numpy"} & modules

@@ -38,7 +38,7 @@ def test_javascript_sends_a_selection_as_a_highlight(mailbox, tmp_path):
         + """
         const client = whytag(...process.argv.slice(2));
         const value = "👋🏽 Your invoice is overdue.";
-        const field = { value, selectionStart: value.indexOf("invoice"), selectionEnd: value.length - 1 };
+        const field = { value, selectionStart: 10, selectionEnd: value.length - 1 };
         const selection = { toString: () => "flight to\\nOslo" };
         const taught = [
           await client.teachField(field, "billing"),
@@ -46,7 +46,8 @@ def test_javascript_sends_a_selection_as_a_highlight(mailbox, tmp_path):
         ];
         const { text, evidence } = await client.classify({ text: "🙏 This invoice is overdue." });
         const [{ start, end, quote }] = evidence.billing;
-        console.log(JSON.stringify([...taught.map((t) => t.rationales[0].quote), text.slice(start, end), quote]));
+        const stored = taught.map((lesson) => lesson.rationales[0].quote);
+        console.log(JSON.stringify([...stored, text.slice(start, end), quote]));
         """,
         encoding="utf-8",
     )
