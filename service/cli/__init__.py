@@ -29,7 +29,9 @@ def main() -> None:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     name = sys.argv[1] if len(sys.argv) > 1 else "--help"
-    if name in COMMANDS:
+    if name == "filter":  # It runs for every delivery, and typer is slow to import.
+        import_module("service.cli.filter").main(sys.argv[2:])
+    elif name in COMMANDS:
         _run(name)
     elif name == "--version":
         print("whytag", import_module("importlib.metadata").version("whytag"))

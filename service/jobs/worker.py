@@ -3,7 +3,8 @@
 import os
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from models.errors import ModelError
 from service.errors import ServiceError
@@ -19,46 +20,55 @@ from training.catalog import TRAINERS
 from whytag.types import MODEL_NAMES
 
 _NICENESS = 10
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.25
 _RETRY_SECONDS = 1
 _MOST_ATTEMPTS = 5
 
 
 def work_forever(settings: Settings) -> None:
-    """Three lanes, so that a job of a second never waits behind a job of an hour."""
+    """Each lane runs one job at a time, so a job of a second never waits for one of an hour."""
     configure_logging()
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     backend = Backend(settings)
-    slow = {name for name, trainer in TRAINERS.items() if trainer.needs_torch}
-    for lane in (slow, set(MODEL_NAMES) - set(TRAINERS)):
-        threading.Thread(target=_serve, args=(backend, lane), daemon=True).start()
-    _serve(backend, set(TRAINERS) - slow)
-
-
-def _serve(backend: Backend, lane: Collection[str]) -> None:
+    busy: dict[str, threading.Thread] = {}
     while True:
-        try:
-            if job := _claim(backend, lane):
-                _run(backend, job)
-            else:
-                time.sleep(_POLL_SECONDS)
-        except ServiceError as error:
-            # The store is away or full. Any job that we held is run again when its lease ends.
-            log.warning("worker paused", extra={"fields": {"code": error.code}})
-            time.sleep(_RETRY_SECONDS)
-        except Exception:
-            log.exception("worker failed")
-            time.sleep(_RETRY_SECONDS)
+        busy = {lane: thread for lane, thread in busy.items() if thread.is_alive()}
+        with _surviving():
+            if job := _claim(backend, [name for name in MODEL_NAMES if _lane(name) not in busy]):
+                thread = threading.Thread(target=_run, args=(backend, job), daemon=True)
+                busy[_lane(job.model)] = thread
+                thread.start()
+        time.sleep(_POLL_SECONDS)
 
 
-def _claim(backend: Backend, lane: Collection[str]) -> Job | None:
-    if not (job := backend.database.ask(jobs.next_free, lane)):
+def _lane(model: str) -> str:
+    if model not in TRAINERS:
+        return "encoding"
+    return "torch" if TRAINERS[model].needs_torch else "closed form"
+
+
+@contextmanager
+def _surviving() -> Iterator[None]:
+    """The store may be away or full. A job that we held is run again when its lease ends."""
+    try:
+        yield
+    except ServiceError as error:
+        log.warning("worker paused", extra={"fields": {"code": error.code}})
+        time.sleep(_RETRY_SECONDS)
+    except Exception:
+        log.exception("worker failed")
+        time.sleep(_RETRY_SECONDS)
+
+
+def _claim(backend: Backend, names: Collection[str]) -> Job | None:
+    if not (job := backend.database.ask(jobs.next_free, names)):
         return None
     with backend.database.write() as connection:
         return jobs.claim(connection, job, backend.settings.lease_seconds)
 
 
+@_surviving()
 def _run(backend: Backend, job: Job) -> None:
     if job.attempt > _MOST_ATTEMPTS:
         cause = f"Its worker died {_MOST_ATTEMPTS} times, perhaps for lack of memory."

@@ -1,5 +1,6 @@
 """From a model's prediction to the reply: tags by their present names, decisions, reasons."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ from service.store.tags import Tag
 from whytag.types import Offsets
 
 DEFAULT_THRESHOLD = 0.5
+_WORD = re.compile(r"[^\W_]")
 
 Reply = dict[str, Any]
 """Has the shape of `whytag.types.Classification`, but keeps its arrays for orjson to write."""
@@ -75,8 +77,6 @@ def _scores(answer: Answer, snapshot: Snapshot) -> tuple[dict[str, float], dict[
 def _decide(
     ranked: list[Tag], scores: dict[str, float], answer: Answer, mailbox: Mailbox
 ) -> list[Tag]:
-    if not answer.document.words:
-        return []
     usual = DEFAULT_THRESHOLD
     if answer.model.single_label:
         # The best tag is the answer, unless the model's best one has since been deleted.
@@ -87,6 +87,8 @@ def _decide(
         if tag.threshold != 1
         and scores[tag.id] >= (usual if tag.threshold is None else tag.threshold)
     ]
+    if not _WORD.search(answer.document.text):
+        return []
     return given[:1] if mailbox.exclusive else given
 
 

@@ -8,6 +8,7 @@ from service.http.responses import JSON_LINES, json_lines
 from service.http.route import Call, Router
 from service.mailboxes import pool
 from service.mailboxes.classifying import Classifier
+from service.mailboxes.offsets import Units
 from service.mailboxes.replies import Reply
 from service.store.records import Message
 from whytag import types
@@ -48,6 +49,9 @@ async def suggest(call: Call, fields: types.SuggestionsQuery) -> Reply:
     )
 
     async def describe(message: Message) -> Reply:
-        return message.model_dump() | await classifier.classify(message)
+        body_start = Units(message.text, fields.offsets).span(0, message.body_start)["end"]
+        return (
+            message.model_dump() | {"body_start": body_start} | await classifier.classify(message)
+        )
 
     return {"items": await backend.admission.in_turns(describe, chosen), "pool": size}
