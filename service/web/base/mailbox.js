@@ -4,7 +4,7 @@ import { api } from "./api.js";
 import { h } from "./dom.js";
 
 // Neighbours differ widely, and none is the yellow of the model's own shading.
-const HUES = [255, 160, 320, 25, 205, 290, 130, 355];
+const HUES = [255, 130, 320, 25, 185, 290, 220, 355];
 const places = new Map();
 
 export const mailbox = { tags: [] };

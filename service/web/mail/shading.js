@@ -15,26 +15,51 @@ export function evidenceOf(reply) {
 
 /** Elements whose text, joined, is exactly the stretch: a selection's offsets rest on that. */
 export function shade(reply, highlights, stretch) {
-  const layers = [reply.sentences, likelyWords(reply.tokens), evidenceOf(reply), highlights];
-  const covers = layers.map((spans) => cover(spans, stretch));
-  const endingAt = Map.groupBy(highlights, (highlight) => highlight.end);
+  const words = likelyWords(reply, stretch);
   const peak = reply.sentences.reduce((most, { attention }) => Math.max(most, attention), 0);
-  const runs = [];
-  for (let start = stretch.start, end = start + 1; end <= stretch.end; end++) {
-    const [first, next] = [start - stretch.start, end - stretch.start];
-    const goesOn = covers.every((spans) => spans[first] === spans[next]);
-    if (goesOn && end < stretch.end && !endingAt.has(end)) continue;
-    const over = covers.map((spans) => spans[first]);
-    runs.push(run(reply.text.slice(start, end), over, peak), endingAt.get(end)?.map(label));
-    start = end;
-  }
-  return runs;
+  const endingAt = Map.groupBy(highlights, (highlight) => highlight.end);
+  const sentences = reply.sentences.filter((span) => overlap(span, stretch));
+  const shaded = (part) =>
+    cut(part, [sentences, words]).map(({ start, end, over }) =>
+      run(reply.text.slice(start, end), over, peak),
+    );
+
+  return cut(stretch, [highlights, evidenceOf(reply)], endingAt).map((part) => {
+    const [highlight, evidence] = part.over;
+    const labels = endingAt.get(part.end)?.map(label);
+    if (highlight) {
+      const text = reply.text.slice(part.start, part.end);
+      return [h("mark.tinted", { "--hue": hueOf(highlight.tag) }, text), labels];
+    }
+    if (!evidence) return shaded(part);
+    return h("span.evidence.tinted", { "--hue": hueOf(evidence.tag) }, shaded(part));
+  });
 }
 
-function likelyWords(tokens) {
-  return (tokens?.rationale ?? []).flatMap((chance, index) =>
-    chance < FAINTEST_WORD ? [] : { start: tokens.start[index], end: tokens.end[index], chance },
-  );
+/** The space between two likely words is shaded too, so that a phrase reads as one stroke. */
+function likelyWords({ text, tokens }, stretch) {
+  const words = [];
+  tokens?.rationale.forEach((chance, index) => {
+    const [start, end, last] = [tokens.start[index], tokens.end[index], words.at(-1)];
+    if (chance < FAINTEST_WORD || !overlap({ start, end }, stretch)) return;
+    if (last?.end === start - 1 && text[last.end] === " ") {
+      words.push({ start: last.end, end: start, chance: Math.min(chance, last.chance) });
+    }
+    words.push({ start, end, chance });
+  });
+  return words;
+}
+
+/** Parts of the stretch, each with the one span of every layer that lies over it. */
+function cut(stretch, layers, breaks) {
+  const covers = layers.map((spans) => cover(spans, stretch));
+  const parts = [];
+  for (let at = stretch.start; at < stretch.end; at++) {
+    const [over, last] = [covers.map((spans) => spans[at - stretch.start]), parts.at(-1)];
+    if (last?.over.every((span, layer) => span === over[layer]) && !breaks?.has(at)) last.end++;
+    else parts.push({ start: at, end: at + 1, over });
+  }
+  return parts;
 }
 
 /** For each character of the stretch, the last span that lies over it. */
@@ -46,19 +71,19 @@ function cover(spans, { start, end }) {
   return over;
 }
 
-function run(text, [sentence, word, evidence, highlight], peak) {
-  if (highlight) return h("mark.tinted", { "--hue": hueOf(highlight.tag) }, text);
+function overlap(one, other) {
+  return one.start < other.end && other.start < one.end;
+}
+
+function run(text, [sentence, word], peak) {
   const facts = [
     sentence && `Sentence: ${percent(sentence.attention)} of the attention`,
     word && `Word: ${percent(word.chance)} likely to be highlighted`,
-    evidence && `Evidence for ${evidence.tag}`,
   ];
   const looks = {
-    class: evidence && "evidence tinted",
     title: facts.filter(Boolean).join("\n"),
     "--attention": sentence && sentence.attention / peak,
     "--chance": word?.chance,
-    "--hue": evidence && hueOf(evidence.tag),
   };
   return h("span.run", looks, text);
 }
@@ -73,7 +98,7 @@ export function legend({ highlights }) {
     "ul.legend",
     h("li", h("span.run", { "--attention": 1 }, "Sentence"), " by attention"),
     h("li", h("span.run", { "--chance": 0.9 }, "Word"), " you might highlight"),
-    h("li", h("span.run.evidence.tinted", "Evidence"), " for a tag"),
+    h("li", h("span.evidence.tinted", "Evidence"), " for a tag"),
     highlights && h("li", h("mark.tinted", "Highlight"), " of yours"),
   );
 }

@@ -39,8 +39,8 @@ export class MailText {
 
   /** The selected span without the white space around it, or null. */
   selection() {
-    if (!getSelection().rangeCount) return null;
-    const range = getSelection().getRangeAt(0);
+    const range = getSelection().rangeCount > 0 && getSelection().getRangeAt(0);
+    if (!range || !range.intersectsNode(this.#text)) return null;
     const start = this.#offsetAt(range.startContainer, range.startOffset);
     const quote = this.reply.text.slice(start, this.#offsetAt(range.endContainer, range.endOffset));
     const end = start + quote.trimEnd().length;
