@@ -1,0 +1,89 @@
+"""Every speed and memory figure of docs/performance.md. Run it on a quiet machine.
+
+python -m benchmarks.speed [PART ...]
+"""
+
+import argparse
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from benchmarks.data import add_shared_argument
+from benchmarks.plots import panels
+from benchmarks.results import Results, add_results_arguments, markdown_table
+from benchmarks.speed import in_process, scaling, serving
+from benchmarks.speed.mail import Mail
+from benchmarks.speed.timing import Row
+from tests.support import Server
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help="by default, all that are not finished")
+    parser.add_argument("--onnx-python", type=Path, help="has sentence-transformers[onnx]")
+    add_shared_argument(parser)
+    add_results_arguments(parser, "speed")
+    arguments = parser.parse_args()
+    results = Results(arguments.results)
+    with ExitStack() as cleanup:
+        parts = _parts(arguments, results, cleanup)
+        if unknown := set(arguments.parts) - set(parts):
+            parser.error(f"no part {min(unknown)}: choose from {', '.join(parts)}")
+        for name in arguments.parts or parts:
+            if arguments.parts or arguments.again or (name,) not in results:
+                results.keep((name,), parts[name]())
+    rows = [row for name in arguments.parts or parts for row in results[name,]["rows"]]
+    print(markdown_table(Row._fields, rows))
+    if points := {n: p for part in results.values() for n, p in part.get("points", {}).items()}:
+        _plot(points, arguments.plots / "quality-against-latency.png")
+
+
+def _parts(
+    arguments: argparse.Namespace, results: Results, cleanup: ExitStack
+) -> dict[str, Callable[[], dict[str, Any]]]:
+    mail, scratch = Mail(arguments.shared), Path(cleanup.enter_context(TemporaryDirectory()))
+
+    @cache
+    def server() -> Server:
+        idle_route = Path(__file__).resolve().with_name("idle_route")
+        running = Server(scratch / "data", env={"PYTHONPATH": str(idle_route)})
+        cleanup.callback(running.stop)
+        return running
+
+    def table(rows: Iterable[Row]) -> dict[str, Any]:
+        return {"rows": [*rows]}
+
+    def setfit_seconds() -> float | None:
+        return results.get(("setfit",), {}).get("seconds")
+
+    return {
+        "peers": lambda: in_process.compare(mail, arguments.onnx_python),
+        "setfit": lambda: in_process.train_setfit(mail),
+        "ceiling": lambda: table(serving.ceiling(server(), mail)),
+        "batching": lambda: table(serving.batching(server(), mail)),
+        "auto": lambda: table(serving.cascade(server(), mail)),
+        "lesson": lambda: table(serving.first_use(server(), mail, setfit_seconds())),
+        "suggestions": lambda: table(serving.suggestions(server(), mail)),
+        "overload": lambda: table(serving.overload(server(), mail)),
+        "training": lambda: table(serving.training(server(), mail)),
+        "tenfold": lambda: table(scaling.tenfold(mail)),
+        "mailboxes": lambda: table(scaling.many_mailboxes(mail, scratch)),
+        "starts": lambda: table(scaling.starts(scratch)),
+    }
+
+
+def _plot(points: dict[str, tuple[float, float]], path: Path) -> None:
+    title, x = "Newsgroups, 5 lessons a tag", "milliseconds for the median mail"
+    with panels(path, [title], x, "top1, %") as (panel,):
+        panel.figure.set_figwidth(8)
+        panel.set_xscale("log")
+        for name, point in points.items():
+            is_ours = name.startswith(("fast,", "accurate")) or name == "fast"
+            label, marker = (f"whytag {name}", "*") if is_ours else (name, "o")
+            panel.scatter(*point, label=label, marker=marker, s=160 if is_ours else 45)
+
+
+main()

@@ -1,0 +1,12 @@
+"""On a server's PYTHONPATH, this adds the baseline: a route that validates and does nothing."""
+
+import sys
+
+if "--worker-id" in sys.orig_argv:
+    from service.http.route import Call
+    from service.routes import router
+    from whytag.types import ClassifyRequest
+
+    @router("POST", "/idle")
+    async def idle(call: Call, fields: ClassifyRequest) -> dict:
+        return {}

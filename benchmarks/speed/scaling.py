@@ -1,0 +1,95 @@
+"""Ten times the lessons, tags, text or mailboxes; and how long a start takes."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from huggingface_hub.constants import HF_HOME
+
+from benchmarks.data import ENCODER
+from benchmarks.speed.mail import Mail
+from benchmarks.speed.serving import resident_megabytes
+from benchmarks.speed.timing import Row, interleave, spread, timed, times_quicker
+from models.document import Document
+from models.transformer import run_directly
+from service.mailboxes import teaching
+from service.mailboxes.backend import Backend
+from service.settings import Settings
+from tests.support import Server
+from training.encoder import open_encoder
+from training.learner import Learner
+from training.lesson import Lesson
+from training.vectors import open_vectors
+from whytag import types
+
+_MAILBOXES, _LESSONS = 10_000, 20
+
+
+def tenfold(mail: Mail) -> Iterator[Row]:
+    encoder = open_encoder(ENCODER, "cpu")
+    learner, texts = Learner(encoder, open_vectors(encoder)), mail.texts()
+
+    def lessons(count: int, tags: int) -> list[Lesson]:
+        return [Lesson(Document(r["text"]), frozenset(r["tags"])) for r in mail.many(count, tags)]
+
+    # A fit costs the same whichever lesson an encoding is of, and encoding is linear by nature.
+    encodings = [learner.encode(lesson, run_directly) for lesson in lessons(20, 1)] * 100
+
+    def learn(taught: list[Lesson]) -> object:
+        return learner.accurate(taught, encodings[: len(taught)], learner.fast(taught))
+
+    def classify(model: object, text: str) -> float:
+        return timed(model.predict, Document(text), run_directly, True)
+
+    usual = learner.fast(lessons(200, 10))
+    for name, size in (("lessons, 200 to 2,000", (2000, 10)), ("tags, 10 to 100", (200, 100))):
+        small, large = zip(
+            *([timed(learn, lessons(*each)) for each in ((200, 10), size)] for _ in range(5)),
+            strict=True,
+        )
+        yield Row(
+            f"10× the {name}: fitting both models", times_quicker(small, large), "12× at most"
+        )
+        models = {"small": usual, "large": learner.fast(lessons(*size))}
+        times = interleave({n: partial(classify, model) for n, model in models.items()}, texts)
+        yield Row("the same: classifying", times_quicker(*times.values()), "2× at most")
+    long = [" ".join(texts[start : start + 10]) for start in range(0, len(texts) - 10, 10)]
+    ratios = [classify(usual, text) / classify(usual, text[: len(text) // 10]) for text in long]
+    yield Row("10× the text: classifying", spread(ratios, "×"), "12× at most")
+
+
+def many_mailboxes(mail: Mail, scratch: Path) -> Iterator[Row]:
+    backend = Backend(Settings(data=scratch / "many"))
+    lessons = [types.Lesson(**row) for row in mail.many(1000, 4)]
+    for n in range(_MAILBOXES):
+        start = n * _LESSONS % len(lessons)
+        teaching.teach_batch(backend, str(n), lessons[start : start + _LESSONS], "codepoint", False)
+    server, text = Server(scratch / "many", "--no-trainer"), mail.texts()[0]
+    try:
+        body = {"text": text, "model": "fast"}
+        post = partial(server.http.post, "/classify")
+        times = [
+            timed(lambda n=n: post(json=body | {"mailbox": str(n)}).raise_for_status())
+            for n in range(_MAILBOXES)
+        ]
+        peak = resident_megabytes(server, "VmHWM")
+    finally:
+        server.stop()
+    work = f"{_MAILBOXES:,} mailboxes of {_LESSONS} lessons"
+    yield Row(f"{work}: the process at its largest", f"{peak:.0f} MB", "1.5 GB")
+    yield Row("the same: `fast` for a mailbox that is not in memory", spread(times), "20 ms")
+
+
+def starts(scratch: Path) -> Iterator[Row]:
+    """The model's download is left out, where Hugging Face's own cache has it."""
+    seconds = []
+    for _ in range(4):
+        began = time.perf_counter()
+        server = Server(
+            scratch / "starts", env={"XDG_CACHE_HOME": str(scratch), "HF_HOME": HF_HOME}
+        )
+        seconds.append(time.perf_counter() - began)
+        server.stop()
+    yield Row("the first start", f"{seconds[0]:.0f} s", "180 s")
+    yield Row("a later start", spread(seconds[1:], " s"), "5 s")

@@ -1,0 +1,166 @@
+"""A real server under load."""
+
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from statistics import fmean, median
+
+import numpy as np
+
+from benchmarks.speed.mail import Mail
+from benchmarks.speed.timing import Row, interleave, short, spread, timed, times_quicker
+from benchmarks.speed.wrk import wrk
+from tests.support import Server, eventually
+from whytag import Client
+
+_ROUNDS, _SECONDS = 3, 3
+
+
+def resident_megabytes(server: Server, field: str = "VmRSS") -> float:
+    (worker,) = [p for p in server.processes() if "--worker-id" in p.cmdline()]
+    with Path(f"/proc/{worker.pid}/status").open() as status:
+        return next(int(line.split()[1]) for line in status if line.startswith(field)) / 1024
+
+
+def taught(server: Server, name: str, lessons: list[dict]) -> Client:
+    mailbox = server.client(name)
+    if not mailbox.settings().version:
+        for start in range(0, len(lessons), 250):
+            mailbox.teach_batch(lessons[start : start + 250])
+    mailbox.retrain("accurate")
+    return mailbox
+
+
+def bodies(mailbox: Client, texts: list[str], model: str, explain: bool = True) -> list[dict]:
+    common = {"mailbox": mailbox.mailbox, "model": model, "explain": explain}
+    return [common | {"text": text} for text in texts]
+
+
+def ceiling(server: Server, mail: Mail) -> Iterator[Row]:
+    mailbox = taught(server, "news", mail.lessons("newsgroups", 20))
+    for explain, target in ((False, "60 %"), (True, "40 %")):
+        sent = bodies(mailbox, mail.texts(), "fast", explain)
+        load = partial(wrk, bodies=sent, connections=8, seconds=_SECONDS)
+        rates = np.array(
+            [
+                [load(server.url + path).requests_a_second for path in ("/idle", "/classify")]
+                for _ in range(_ROUNDS)
+            ]
+        )
+        idle, fast = np.median(rates, axis=0)
+        half = load(f"{server.url}/classify", rate=fast / 2, seconds=2 * _SECONDS)
+        work = f"`fast` over HTTP, {'with' if explain else 'no'} reasons"
+        share = spread(100 * rates[:, 1] / rates[:, 0], " %")
+        yield Row(work, f"{share} of the idle route: {fast:,.0f} and {idle:,.0f} a second", target)
+        tail = f"{half.p99_ms / half.p50_ms:.1f}×: {half.p99_ms:.2f} and {half.p50_ms:.2f} ms"
+        yield Row(f"{work}, p99 to p50 at half load", tail, "under 5×")
+
+
+def batching(server: Server, mail: Mail) -> Iterator[Row]:
+    mailbox = taught(server, "news", mail.lessons("newsgroups", 20))
+    subjects = [row["text"].partition("\n")[0][:100] for row in mail.rows("newsgroups", "test")]
+    load = partial(wrk, f"{server.url}/classify", bodies(mailbox, subjects, "accurate"))
+    rates = [[load(n, _SECONDS).requests_a_second for n in (1, 16)] for _ in range(_ROUNDS)]
+    one, many = np.transpose(rates)
+    measured = f"{spread(many / one, '×')}: {median(many):.0f} and {median(one):.0f} a second"
+    yield Row("`accurate` on subject lines, 16 clients against one", measured, "1.3×")
+
+
+def cascade(server: Server, mail: Mail) -> Iterator[Row]:
+    mailbox = taught(server, "news", mail.lessons("newsgroups", 20))
+    posts = mail.typical("newsgroups")
+    right: dict[str, list[bool]] = {"auto": [], "accurate": []}
+
+    def answer(model: str, row: dict) -> float:
+        began = time.perf_counter()
+        scores = mailbox.classify(row["text"], model).scores
+        if row["tags"]:
+            right[model].append(max(scores, key=scores.get) in row["tags"])
+        return time.perf_counter() - began
+
+    times = interleave({model: partial(answer, model) for model in right}, posts)
+    top1 = " and ".join(f"{100 * fmean(values):.1f}" for values in right.values())
+    measured = f"{sum(times['accurate']) / sum(times['auto']):.2f}× in total; top1 {top1}"
+    yield Row("`auto` against `accurate`, newsgroups at 20 a tag", measured, "2×, within 1 point")
+
+
+def first_use(server: Server, mail: Mail, setfit_seconds: float | None) -> Iterator[Row]:
+    mailbox = taught(server, "enron", mail.lessons("enron", 200))
+    lessons = iter(mail.typical("enron"))
+    for model, target in (("fast", "50 ms; 10,000×"), ("accurate", "1,000×")):
+        times = []
+        for lesson in [next(lessons) for _ in range(15)]:
+            subject = lesson["text"].partition("\n")[0][:100]
+            times.append(timed(mailbox.teach, **lesson) + timed(mailbox.classify, subject, model))
+            mailbox.undo(lesson["id"])
+            mailbox.retrain("accurate")
+        sooner = setfit_seconds and f"; {1000 * setfit_seconds / median(times):,.0f}× SetFit"
+        work = f"from sending a lesson to its first use by `{model}`, mailbox of 200"
+        yield Row(work, spread(times) + (sooner or ""), target)
+    peak = resident_megabytes(server, "VmHWM")
+    yield Row("the serving process at its largest so far", f"{peak:.0f} MB", "700 MB")
+
+
+def suggestions(server: Server, mail: Mail) -> Iterator[Row]:
+    mailbox = taught(server, "enron", mail.lessons("enron", 200))
+    pool = [{"id": f"p{row['id']}", "text": row["text"]} for row in mail.many(10_000, 1)]
+    for start in range(0, len(pool), 250):
+        mailbox.add_to_pool(pool[start : start + 250])
+    for strategy in ("default", "entropy"):
+        times, (next_up, *_) = [], mailbox.suggestions()
+        for _ in range(9):
+            mailbox.teach(next_up.text, ["logistics"], id=next_up.id)
+            began = time.perf_counter()
+            next_up, *_ = mailbox.suggestions(strategy=strategy)
+            times.append(1000 * (time.perf_counter() - began))
+            mailbox.retrain("accurate")
+        work = f"/suggestions by `{strategy}` on a pool of 10,000, right after a lesson"
+        yield Row(work, spread(times), "200 ms")
+
+
+def training(server: Server, mail: Mail) -> Iterator[Row]:
+    mailbox = taught(server, "news", mail.lessons("newsgroups", 20))
+    sent = bodies(mailbox, mail.texts(), "fast")
+    load = partial(wrk, f"{server.url}/classify", sent, 8, 10, rate=200)
+    idle = load()
+    job = mailbox.retrain("rb-wavg-bert", wait=False, compare=False, options={"epochs": 100})
+    eventually(lambda: mailbox.job(job.id).progress > 0)
+    busy = load()
+    assert mailbox.cancel(job.id).state == "cancelled", "the job ended before the load did"
+    time.sleep(3)  # The worker notices.
+    measured = f"{busy.p99_ms / idle.p99_ms:.1f}×: {busy.p99_ms:.2f} and {idle.p99_ms:.2f} ms"
+    failed = f"{busy.errors + busy.refused} failed"
+    yield Row("`fast`'s p99 while a job trains, against idle", f"{measured}; {failed}", "3×; none")
+
+
+def overload(server: Server, mail: Mail) -> Iterator[Row]:
+    mailbox, texts = taught(server, "news", mail.lessons("newsgroups", 20)), mail.texts()
+    url = f"{server.url}/classify"
+
+    def lone_requests() -> list[float]:
+        return [timed(mailbox.classify, text, "accurate") for text in texts[:9]]
+
+    before = lone_requests()
+    rate = 10 * 1000 / fmean(before)
+    with ThreadPoolExecutor() as loads:
+        auto, accurate = (
+            loads.submit(wrk, url, bodies(mailbox, texts, model), 128, 60, rate)
+            for model in ("auto", "accurate")
+        )
+        memory = []
+        for _ in range(3):
+            time.sleep(19)
+            memory.append(short(resident_megabytes(server)))
+    eventually(lambda: not server.metric("whytag_queue_depth"))
+    work = f"{rate:.0f} requests a second each to `auto` and `accurate`, for a minute"
+    yield Row(f"{work}: memory", f"{', '.join(memory)} MB", "flat")
+    for name, load in (("auto", auto.result()), ("accurate", accurate.result())):
+        counts = f"{load.errors} errors, {load.refused} refused with 429"
+        yield Row(f"the same: `{name}`", counts, "never fails" if name == "auto" else "429")
+    yield Row(
+        "the same: a lone request after it, against before",
+        times_quicker(lone_requests(), before),
+        "1×",
+    )
