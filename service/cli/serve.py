@@ -9,10 +9,15 @@ from tempfile import TemporaryDirectory
 
 from service.cli.options import with_settings
 from service.errors import Forbidden
+from service.logs import configure_logging
 from service.settings import Settings
 from service.store import keys
 from service.store.database import open_database
 from training.encoder import prepare_encoder
+
+# Longer than clients and load balancers keep a connection, so that they close it first.
+_KEEP_ALIVE_SECONDS = 75
+_DRAIN_SECONDS = 30
 
 
 @with_settings()
@@ -30,18 +35,26 @@ def serve(settings: Settings) -> None:
         url = f"http://{host}:{settings.port}"
         page = f"{url}/review" + ("?mailbox=demo" if settings.demo else "")
         print(f"whytag is starting at {url}. Teach it at {page}", file=sys.stderr)
-        import bentoml  # After the variables above, which it reads as it loads.
-
-        # BentoML puts its working folder on the path, where it could shadow `service` or `models`.
-        bentoml.serve(
-            "service.app:Whytag",
-            host=settings.host,
-            port=settings.port,
-            working_dir=str(empty),
-            blocking=True,
-        )
+        _hand_over(settings, empty)
         if (failure := Path(scratch, "failure")).exists():
             sys.exit(f"whytag serve: {failure.read_text(encoding='utf-8')}")
+
+
+def _hand_over(settings: Settings, empty_folder: Path) -> None:
+    # Imported here, since it reads the environment as it loads. `bentoml.serve` is this
+    # function without the two timeouts.
+    from _bentoml_impl.server.serving import serve_http
+
+    configure_logging()
+    serve_http(
+        "service.app:Whytag",
+        # BentoML puts this on the path, where the user's own `service` or `models` would win.
+        working_dir=str(empty_folder),
+        host=settings.host,
+        port=settings.port,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=_DRAIN_SECONDS,
+    )
 
 
 def _anchored(settings: Settings) -> Settings:
