@@ -13,10 +13,10 @@ import { TagPalette } from "./palette.js";
 import { tagPicker } from "./picker.js";
 
 export class Editor {
-  #tags = h("div");
+  #tags = h("div.tag-rows");
   #finder = h("div.finder");
   #hint = h("p.hint");
-  #reasons = h("section.card");
+  #reasons = h("div.card.reasons");
   #verdict = h("span.verdict");
 
   /** `mail` is `{ message, reply, draft }`. `save` stores the draft; `buttons` follow its own. */
@@ -78,10 +78,13 @@ export class Editor {
       { onmousedown },
       h("article.card.mail", heading, this.text.element, legend({ highlights: true })),
       h(
-        "aside",
-        h("section.card", h("header", h("h2", "Tags"), keys), this.#hint, this.#tags, this.#finder),
-        this.#reasons,
+        "section.card.palette",
+        h("header", h("h2", "Tags"), keys),
+        this.#hint,
+        this.#tags,
+        this.#finder,
       ),
+      this.#reasons,
       h("div.actions", actions),
     );
   }

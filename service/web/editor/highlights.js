@@ -16,17 +16,15 @@ export function highlightList(text, highlights, evidence, { show, remove, accept
     return item(span, removal);
   });
   const proposed = evidence.map((span) => item(span));
+  const advice = "None yet. A few words that show why a tag fits teach more than the tag alone.";
+  const use = keyButton("Use as highlights", "E", accept, { class: "quiet" });
   return [
-    h("header", h("h2", "Highlights")),
-    own.length > 0 && h("ul.quotes", { "aria-label": "Your highlights" }, own),
-    own.length + proposed.length === 0 &&
-      h("p.soft", "None yet. A few words that show why a tag fits teach more than the tag alone."),
+    h(
+      "section",
+      h("header", h("h2", "Highlights")),
+      own.length ? h("ul.quotes", own) : h("p.soft", advice),
+    ),
     proposed.length > 0 &&
-      h(
-        "div.proposed",
-        h("p.soft", "The model's evidence"),
-        h("ul.quotes", { "aria-label": "Evidence" }, proposed),
-        keyButton("Use as highlights", "E", accept),
-      ),
+      h("section", h("header", h("h2", "Evidence"), use), h("ul.quotes", proposed)),
   ];
 }

@@ -48,7 +48,7 @@ export function mergeTag(tag) {
   const others = mailbox.tags.filter((other) => other !== tag).map((other) => other.name);
   return ask({
     title: `Merge “${tag.name}”`,
-    text: `Its ${count(tag.lessons, "lesson")} will go to the other tag. This cannot be undone.`,
+    text: `The other tag will take over ${count(tag.lessons, "lesson")}. This cannot be undone.`,
     fields: field("Into", { name: "name" }, others),
     action: "Merge",
     danger: true,
