@@ -83,15 +83,3 @@ def _ask_in_process(raw: bytes, flags: argparse.Namespace) -> Any:
     with open_client(settings, None, None, flags.mailbox or None) as client:
         eml = b64encode(raw).decode()
         return client.classify(eml=eml, explain=False, **_given(flags, "model")).model_dump()
-
-
-def __getattr__(name: str) -> Any:
-    """The command as typer runs it, until the dispatcher calls `main` itself."""
-    if name != "filter":
-        raise AttributeError(name)
-    import typer
-
-    app = typer.Typer(add_completion=False, add_help_option=False)
-    passed_on = {"allow_extra_args": True, "ignore_unknown_options": True}
-    app.command(context_settings=passed_on, add_help_option=False)(lambda: main(sys.argv[2:]))
-    return app
