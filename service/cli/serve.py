@@ -45,7 +45,10 @@ def _hand_over(settings: Settings, empty_folder: Path) -> None:
     # function without the two timeouts.
     from _bentoml_impl.server.serving import serve_http
 
+    from service.app import Whytag
+
     configure_logging()
+    Whytag.inject_config()  # type: ignore[attr-defined]
     serve_http(
         "service.app:Whytag",
         # BentoML puts this on the path, where the user's own `service` or `models` would win.

@@ -75,7 +75,7 @@ def test_a_failed_job_says_why_and_keeps_the_last_good_model(taught):
         taught.undo(lesson["id"])
     job = taught.retrain("rb-bow-proto")
     assert job.state == "failed"
-    assert "lesson" in job.error
+    assert "nothing to learn" in job.error
     assert taught.classify(INVOICE, "rb-bow-proto").tags == ["billing"]
 
 
