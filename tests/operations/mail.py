@@ -12,4 +12,4 @@ LESSONS = [
     ])
 ]  # fmt: skip
 A_BILL = "Dear Ben. We have not received payment of the overdue invoice."
-A_LONG_MAIL = " ".join(f"Item {number} of the agenda needs a decision." for number in range(40))
+A_LONG_MAIL = " ".join(f"Item {number} of the agenda needs a decision." for number in range(16))
