@@ -17,6 +17,8 @@ _WINDOW = 10_000
 
 _LINE = re.compile(r"^([ \t>|:]*+)(\S[^\n]*+)", re.MULTILINE)
 _QUOTE_MARKS = re.compile(r"\n[ \t]*+[>|:][ \t>|:]*+")
+# Most of mail's blocks are one line, with no need for sentencex.
+_INNER_STOP = re.compile(r"[.!?\x80-\U0010ffff]\s*+\S")
 _NEW_ITEM = re.compile(r"[-*•·–o][ \t]|\(?\w{1,2}[.)][ \t]|[-_=*]{3}|[A-Z][\w-]{1,15}:\s")
 
 
@@ -32,10 +34,10 @@ def split_sentences(text: str, body_start: int, word_spans: Ints) -> Ints:
     blocks = sorted({0, body_start, len(text), *_hard_breaks(text)})
     cuts = [*blocks]
     for start, end in pairwise(blocks):
-        if start >= body_start:
+        if start >= body_start and _INNER_STOP.search(flat, start, end):
             cuts += _full_stops(flat, start, end)
     spans = []
-    for start, end in _stretches_with_words(np.unique(cuts), word_spans):
+    for start, end in _stretches_with_words(np.array(sorted({*cuts})), word_spans):
         sentence = flat[start:end]
         spans.append((end - len(sentence.lstrip()), start + len(sentence.rstrip())))
     return np.array(spans, np.int64).reshape(-1, 2)

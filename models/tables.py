@@ -39,15 +39,17 @@ class PieceTable:
 
     def look_up(self, words: Sequence[str]) -> tuple[Floats, Floats, Floats]:
         vectors = np.zeros((len(words), self.dimensions), np.float32)
-        ranks = np.empty(len(words), np.float32)
+        ranks = np.full(len(words), _RARE_RANK, np.float32)
         counts = np.ones(len(words), np.float32)
         for row, word in enumerate(words):
-            parts = [part for stem in _INNER_MARKS.split(word) for part in self._parts(stem)]
-            ranks[row] = parts[0].rank if len(parts) == 1 else _RARE_RANK
-            # The pieces of "PROJ-4471" would make it the twin of "PROJ-9902".
-            if parts and not has_digit(word):
-                lengths = np.array([part.length for part in parts], np.float32)
-                vectors[row] = lengths**2 @ np.array([part.vector for part in parts], np.float32)
+            # The pieces of "PROJ-4471" would make it the twin of "PROJ-9902"; addresses alike.
+            stems = [] if "@" in word or has_digit(word) else _INNER_MARKS.split(word)
+            parts = [part for stem in stems for part in self._parts(stem)]
+            if len(parts) == 1:
+                vectors[row], ranks[row] = parts[0].vector, parts[0].rank
+            elif parts:
+                weights = np.array([part.length**2 for part in parts], np.float32)
+                vectors[row] = weights @ np.array([part.vector for part in parts], np.float32)
                 counts[row] = len(parts)
         return vectors, ranks, counts
 

@@ -14,7 +14,10 @@ from models.document import READ_WORDS, Document
 from models.stop_words import DATE_WORDS, STOP_WORDS
 from models.words import has_digit
 
-CACHED_WORDS = 40_000
+VERSION = 1
+"""Raise it whenever a word's entry would change: those of common words are kept on disk."""
+
+CACHED_WORDS = 30_000
 _HALF_WEIGHT_RANK = 500
 
 
@@ -50,7 +53,13 @@ class WordVectors:
         self._table = table
         self._capacity = capacity
         self._lock = threading.Lock()
-        self._cache = self._empty_cache()
+        self._pinned = 0
+        self._cache = self._new_cache([], self._describe([]))
+
+    def pin(self, words: Sequence[str], entries: Entries) -> None:
+        """Keep common words for good, so that unseen mail finds nearly all of its words cached."""
+        self._pinned = len(words)
+        self._cache = self._new_cache(words, entries)
 
     def embed(self, words: Sequence[str]) -> Floats:
         """Unit rows; zero where a word is unknown."""
@@ -78,9 +87,9 @@ class WordVectors:
         with self._lock:
             row_of, cached = self._cache
             new = [word for word in words if word not in row_of]
-            if len(row_of) + len(new) > self._capacity:
-                row_of, cached = self._cache = self._empty_cache()
-                new = list(words)
+            if len(row_of) + len(new) > self._pinned + self._capacity:
+                row_of, cached = self._cache = self._new_cache([*row_of][: self._pinned], cached)
+                new = [word for word in words if word not in row_of]
             rows = range(len(row_of), len(row_of) + len(new))
             if new:
                 for column, values in zip(cached, self._describe(new), strict=True):
@@ -92,19 +101,17 @@ class WordVectors:
         vectors, ranks, pieces = self._table.look_up(words)
         meaningful = np.array([_is_content(word) for word in words], np.float32)
         keys = np.array([key_of(word) for word in words], np.int64)
-        lasting = keys * [word not in DATE_WORDS and not has_digit(word) for word in words]
+        lasting = keys * np.array([w not in DATE_WORDS and not has_digit(w) for w in words], bool)
         rarity = meaningful * ranks / (ranks + _HALF_WEIGHT_RANK)
         return Entries(unit(vectors), rarity, pieces, keys, lasting)
 
-    def _empty_cache(self) -> tuple[dict[str, int], Entries]:
-        rows = self._capacity
-        return {}, Entries(
-            np.empty((rows, self.dimensions), np.float32),
-            np.empty(rows, np.float32),
-            np.empty(rows, np.float32),
-            np.empty(rows, np.int64),
-            np.empty(rows, np.int64),
-        )
+    def _new_cache(self, words: Sequence[str], entries: Entries) -> tuple[dict[str, int], Entries]:
+        """It begins with these words, which are the first rows of the entries."""
+        rows = len(words) + self._capacity
+        cached = Entries(*(np.empty((rows, *each.shape[1:]), each.dtype) for each in entries))
+        for column, values in zip(cached, entries, strict=True):
+            column[: len(words)] = values[: len(words)]
+        return {word: row for row, word in enumerate(words)}, cached
 
 
 def key_of(word: str) -> int:

@@ -11,8 +11,8 @@ from models.arrays import Floats, Tensors
 from models.errors import ModelError
 from models.tables import PieceTable, WordTable
 from models.transformer import Pieces, Transformer, run_directly
-from models.vectors import WordVectors
-from models.words import fold
+from models.vectors import VERSION, Entries, WordVectors
+from models.words import find_words, fold
 from training.kept import kept_beside
 
 _COMMON_WORDS = 40_000
@@ -33,7 +33,19 @@ def _distilled(encoder: Transformer) -> WordVectors:
     pieces = np.asarray(np.load(encoder.folder / "pieces.npy", mmap_mode="r"))
     split = kept_beside(encoder, "words", lambda: _distil_split_words(encoder, tokenizer, pieces))
     words = dict(zip(split["words"].tobytes().decode().split(), split["vectors"], strict=True))
-    return WordVectors(PieceTable(tokenizer, pieces, words), encoder.weights)
+    table = PieceTable(tokenizer, pieces, words)
+    common = kept_beside(encoder, f"common-{VERSION}", lambda: _describe_common_words(table))
+    vectors = WordVectors(table, encoder.weights)
+    vectors.pin(common.pop("words").tobytes().decode().split(), Entries(**common))
+    return vectors
+
+
+def _describe_common_words(table: PieceTable) -> Tensors:
+    from wordfreq import top_n_list
+
+    words = [*dict.fromkeys(find_words(" ".join(top_n_list("en", _COMMON_WORDS))))]
+    entries = WordVectors(table, "").entries(words)._asdict()
+    return entries | {"words": np.frombuffer(" ".join(words).encode(), np.uint8)}
 
 
 def _distil_split_words(encoder: Transformer, tokenizer: Tokenizer, pieces: np.ndarray) -> Tensors:
