@@ -12,14 +12,19 @@ Score = Callable[[Sequence[int]], Floats]
 """For some of the pool's indexes, [indexes, tags] probabilities."""
 
 SCORED = 160
-"""Scoring is the costly part, so only this many messages are scored, however large the pool."""
+"""Scoring is the costly part, so entropy looks at only this many messages of a large pool."""
 CROWD = 1000
 """The sample of the pool that stands for all of it."""
+CANDIDATES = 300
+SHORTLIST = 40
 LESSONS_SEEN = 1000
+NOISE = 0.3
+"""How little one lesson settles about mail that is just like it."""
+INTERCEPT = 0.3
 NEAR_COPY = 0.9
-RARE_TAGS = 3
 RARE_LESSONS = 3
-LIKE_A_RARE_TAG = 10
+RARE_TAGS = 3
+LIKE_A_RARE_TAG = 5
 
 
 @dataclass(frozen=True)
@@ -54,42 +59,77 @@ def by_entropy(situation: Situation, limit: int) -> Ints:
     return candidates[np.argsort(-doubt, kind="stable")[:limit]]
 
 
-def by_coverage(situation: Situation, limit: int) -> Ints:
-    """Mail that is doubtful, and like much other mail that no lesson is like yet.
+class Ignorance:
+    """What the lessons leave unknown about a crowd of mail, to a linear model on the gists.
+
+    A candidate's gain is the variance that its tags would take off the whole crowd: the
+    transductive experimental design of Yu, Bi and Tresp (2006). It needs no tags to compute.
+    """
+
+    def __init__(self, candidates: Floats, crowd: Floats, lessons: Floats) -> None:
+        precision = np.eye(crowd.shape[1], dtype=np.float32) + lessons.T @ lessons / NOISE
+        unexplained = np.linalg.solve(precision, candidates.T).T
+        self._with_crowd = unexplained @ crowd.T
+        self._with_candidates = unexplained @ candidates.T
+
+    def gains(self) -> Floats:
+        explained = np.einsum("ij,ij->i", self._with_crowd, self._with_crowd)
+        gains: Floats = explained / (self._with_candidates.diagonal() + NOISE)
+        return gains
+
+    def teach(self, candidate: int) -> None:
+        column = self._with_candidates[:, candidate]
+        told = column / (column[candidate] + NOISE)
+        self._with_crowd -= np.outer(told, self._with_crowd[candidate])
+        self._with_candidates -= np.outer(told, column)
+
+
+def by_design(situation: Situation, limit: int) -> Ints:
+    """The mail that would say most about the rest of the pool, favouring likely tags.
 
     Every third place goes to a rare tag's likeliest mail. Near-copies, of a lesson or of a
     suggestion, come only when nothing else is left.
     """
-    crowd = situation.sample(max(CROWD, limit))
-    centre = situation.pool[crowd].mean(axis=0)
+    pool, sample = situation.pool, situation.sample(max(CROWD, limit))
+    centre = pool[sample].mean(axis=0)
     lessons = situation.lessons[situation.random.permutation(len(situation.lessons))[:LESSONS_SEEN]]
-    wanted = _like_rare_tags(situation, centre)
-    candidates = np.array(list(dict.fromkeys([*wanted, *crowd]))[: max(SCORED, limit)])
-    gists = situation.pool[candidates]
-    worth = _worth(situation.score(candidates.tolist())) * gists.any(axis=1)
 
-    others = unit(situation.pool[crowd] - centre)
-    likeness = unit(gists - centre) @ others.T
-    covered = (unit(lessons - centre) @ others.T).max(axis=0, initial=0)
-    fresh = (gists @ lessons.T).max(axis=1, initial=0) < NEAR_COPY
-    left = np.ones(len(candidates), dtype=bool)
-    chosen = []
-    for place in range(min(limit, len(candidates))):
-        for_rare_tags = np.flatnonzero((fresh & left)[: len(wanted)])
-        if place % 3 == 0 and len(for_rare_tags):
-            best = for_rare_tags[0]
-        else:
-            gain = worth * (likeness - covered).clip(0).sum(axis=1)
-            best = np.lexsort((gain, fresh, left))[-1]
-        chosen.append(best)
-        left[best] = False
-        fresh &= gists @ gists[best] < NEAR_COPY
-        covered = np.maximum(covered, likeness[best])
-    return candidates[chosen]
+    def features(gists: Floats) -> Floats:
+        """Centred, and with a constant, without which the commonest kind would seem known."""
+        return np.pad(unit(gists - centre), ((0, 0), (0, 1)), constant_values=INTERCEPT)
+
+    crowd, taught = features(pool[sample]), features(lessons)
+
+    def choose(indexes: Ints, worth: Floats, count: int, reserved: int = 0) -> Ints:
+        gists = pool[indexes]
+        ignorance = Ignorance(features(gists), crowd, taught)
+        fresh = gists.any(axis=1) & ((gists @ lessons.T).max(axis=1, initial=0) < NEAR_COPY)
+        left, chosen = np.ones(len(indexes), dtype=bool), []
+        for place in range(min(count, len(indexes))):
+            for_rare_tags = np.flatnonzero((fresh & left)[:reserved])
+            if place % 3 == 0 and len(for_rare_tags):
+                best = int(for_rare_tags[0])
+            else:
+                best = int(np.lexsort((worth * ignorance.gains(), fresh, left))[-1])
+            chosen.append(best)
+            left[best] = False
+            fresh &= gists @ gists[best] < NEAR_COPY
+            ignorance.teach(best)
+        return indexes[chosen]
+
+    # Gists alone make a shortlist, so that few messages need a score.
+    candidates = sample[: max(CANDIDATES, limit)]
+    shortlist = choose(candidates, np.ones(len(candidates), np.float32), max(SHORTLIST, limit))
+    wanted = _like_rare_tags(situation, centre)
+    finalists = np.array(list(dict.fromkeys([*wanted, *shortlist.tolist()])))
+    return choose(finalists, _worth(situation.score(finalists.tolist())), limit, len(wanted))
 
 
 def _worth(scores: Floats) -> Floats:
-    return entropy(scores) + np.float32(1e-3)
+    """Highest where a tag is likely, and yet not certain."""
+    best = scores.max(axis=1, initial=0)
+    worth: Floats = 0.1 + entropy(best[:, None]) + 0.5 * best
+    return worth
 
 
 def _like_rare_tags(situation: Situation, centre: Floats) -> list[int]:
@@ -106,7 +146,7 @@ def _like_rare_tags(situation: Situation, centre: Floats) -> list[int]:
 
 
 STRATEGIES: dict[str, Callable[[Situation, int], Ints]] = {
-    "default": by_coverage,
+    "default": by_design,
     "entropy": by_entropy,
     "random": at_random,
 }

@@ -45,10 +45,10 @@ def test_random_repeats_with_its_seed_and_scores_nothing():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_before_the_first_lesson_the_default_offers_one_of_each_kind(seed):
+def test_before_the_first_lesson_the_default_soon_offers_every_kind(seed):
     topics = np.repeat(range(5), [200, 100, 50, 30, 30])
-    chosen = suggest("default", mail(topics), mail([]), [], no_tags, 5, seed)
-    assert sorted(topics[chosen]) == [0, 1, 2, 3, 4]
+    chosen = suggest("default", mail(topics), mail([]), [], no_tags, 8, seed)
+    assert set(topics[chosen]) == {0, 1, 2, 3, 4}
 
 
 def test_the_default_turns_to_the_kind_that_no_lesson_shows():
