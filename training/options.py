@@ -18,12 +18,12 @@ class SvmOptions(RationaleBiasOptions):
 
 
 class LinearOptions(Options):
-    ridge: float = Field(default=1.0, ge=1e-4, le=1e4, description="The penalty on large weights.")
+    ridge: float = Field(default=0.1, ge=1e-4, le=1e4, description="The penalty on large weights.")
 
 
 class RalmOptions(LinearOptions):
     text_share: float = Field(
-        default=0.5, ge=0, le=1, description="The whole text's weight against its highlights'."
+        default=0.75, ge=0, le=1, description="The whole text's weight against its highlights'."
     )
 
 
