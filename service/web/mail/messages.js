@@ -1,5 +1,5 @@
 // Messages as the service takes them, and what the page asks about one.
-// JavaScript counts in UTF-16 units, so every call with spans says so.
+// JavaScript counts in UTF-16 units, so every call with offsets says so.
 
 import { api, pathOf } from "../base/api.js";
 
@@ -31,12 +31,11 @@ export function fromLesson({ id, subject, text, sender, recipients, list_id }) {
   return { id, subject, text, sender, recipients, list_id };
 }
 
-/** A suggestion's text is the subject, a blank line and the body, here counted in code points. */
+/** A suggestion's text is the subject, a blank line and the body. */
 export function fromSuggestion(suggestion) {
   const { text, body_start } = suggestion;
-  const heading = [...text.slice(0, 2 * body_start)].slice(0, body_start).join("");
-  const subject = heading.slice(0, -2) || null;
-  return fromLesson({ ...suggestion, subject, text: text.slice(heading.length) });
+  const subject = body_start ? text.slice(0, body_start - 2) : null;
+  return fromLesson({ ...suggestion, subject, text: text.slice(body_start) });
 }
 
 export function fromFile(file) {

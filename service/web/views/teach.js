@@ -42,7 +42,8 @@ class Session {
     return load(this.#stage, async () => {
       this.#clear();
       const limit = Math.min(this.#skipped.size + 1, MOST_SUGGESTIONS);
-      const { items, pool } = await api.get("suggestions", { limit, strategy: this.#strategy });
+      const query = { limit, strategy: this.#strategy, offsets: "utf16" };
+      const { items, pool } = await api.get("suggestions", query);
       const suggestion = items.find((item) => !this.#skipped.has(item.id));
       this.#waiting = pool;
       if (!suggestion) return this.#showEnd();
