@@ -1,7 +1,8 @@
 """`accurate`: sentences weighted by their likeness to the highlights, with `fast`'s help."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,9 @@ from models.calibration import Calibration
 from models.document import Document
 from models.estimate import Estimate
 from models.fast import Fast, Reading, at_places, places_in
-from models.focus import Focus
+from models.focus import Focus, seconded
 from models.protocol import Prediction, Reasons, TagId
-from models.reasons import Highlighter, relative, standardised
+from models.reasons import Highlighter, leading, relative
 from models.transformer import Run, Transformer
 from models.zones import find_zones, subject_end, zones_at
 
@@ -29,12 +30,12 @@ class Passage(NamedTuple):
     vectors: Floats
     weights: Floats
     zones: Ints
-    words: Floats | None = None
-    """Each word's vector in its context, where reasons are wanted."""
+    words: Floats
+    """The vector in its context of each word that was read; none unless they were asked for."""
     truncated: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SentenceReader:
     encoder: Transformer
     centre: Floats
@@ -48,15 +49,16 @@ class SentenceReader:
         weights = np.sqrt(np.bincount(document.sentence_of_word)[: len(opening)], dtype=np.float32)
         weights[starts < subject_end(document.text, document.body_start)] *= _SUBJECT_WEIGHT
         zones = find_zones(document.text[:READ_CHARACTERS], document.body_start)
+        words = by_word(document, opening, sentences, outputs) if with_words else []
         return Passage(
             self.centred([output.vector for output in outputs]),
             weights,
             zones_at(zones, starts),
-            by_word(document, opening, sentences, outputs) if with_words and sentences else None,
+            self.centred(words[: document.sentence_of_word.searchsorted(len(opening))]),
             len(opening) < len(document.sentences) or any(each.truncated for each in sentences),
         )
 
-    def centred(self, vectors: list[Floats]) -> Floats:
+    def centred(self, vectors: Sequence[Floats] | Floats) -> Floats:
         return unit(np.array(vectors, np.float32).reshape(-1, len(self.centre)) - self.centre)
 
 
@@ -84,8 +86,15 @@ class Accurate:
 
     def predict(self, document: Document, run: Run, explain: bool) -> Prediction:
         passage, reading = self.reader.read(document, run, explain), self.fast.read(document)
-        reasons = self._reasons(document, passage, reading) if explain else None
-        return Prediction(self.probabilities(passage, reading), reasons, passage.truncated)
+        scores = self.probabilities(passage, reading)
+        if not explain:
+            return Prediction(scores, truncated=passage.truncated)
+        reasons = Reasons(
+            _padded(self._attention(passage), len(document.sentences)),
+            self.highlighter.probabilities(self.word_features(document, passage, reading, scores)),
+            partial(self._support, document, passage, reading),
+        )
+        return Prediction(scores, reasons, passage.truncated)
 
     def probabilities(self, passage: Passage, reading: Reading) -> Floats:
         by_text = self.calibration.probabilities(self.scores(passage, reading))
@@ -95,54 +104,43 @@ class Accurate:
         """The message as a whole, and each tag's best sentence, for mail about several things."""
         if not len(passage.vectors):
             return reading.scores
-        whole = self.meanings @ unit(self._attention(passage) @ passage.vectors)
-        voices = np.minimum(self.focus.limits[passage.zones, None], 1)
-        best = (voices * (passage.vectors @ self.meanings.T)).max(axis=0)
+        meaning = self.focus.by_voice(self._attention(passage), passage.zones) @ passage.vectors
+        whole = seconded(*meaning @ self.meanings.T / (np.linalg.norm(meaning.sum(axis=0)) + 1e-9))
+        own_sentences = passage.vectors * self.focus.heeds(passage.zones)[:, None]
+        best = (own_sentences @ self.meanings.T).max(axis=0)
         own = whole + _BEST_SENTENCE_SHARE * (best - whole)
         blend: Floats = own + self.fast_share * (reading.scores - own)
         return blend
 
-    def signals(self, document: Document, passage: Passage, reading: Reading) -> Floats:
-        """`fast`'s signals of a highlight, and those of each word's context."""
-        words = self._words(document, passage)
-        typical = words @ self.highlighter.direction
-        decisive = (words @ self.meanings.T).max(axis=1, initial=0)
-        attention = _padded(self._attention(passage), document)[document.sentence_of_word]
-        own = standardised(np.array([typical, decisive, np.sqrt(attention)]))
-        return np.concatenate([own, self.fast.signals(reading, places_in(reading.bag, document))])
+    def word_features(
+        self, document: Document, passage: Passage, reading: Reading, scores: Floats
+    ) -> Floats:
+        """Signs of a highlight from each word in its context, and `fast`'s from the word alone."""
+        best = leading(scores)
+        decisive = np.matvec(passage.words, self.meanings[best[:1]]).sum(axis=0)
+        in_context = np.vstack([self.highlighter.signals(passage.words, best), decisive])
+        alone = at_places(self.fast.signals(reading, scores), places_in(reading.bag, document))
+        signals = np.vstack([_padded(in_context, len(document.words)), alone])
+        return self.highlighter.features(signals, scores.max(initial=0))
 
     def _attention(self, passage: Passage) -> Floats:
-        bias = np.exp(self.focus.likeness(passage.vectors, passage.weights))
-        weights = self.focus.temper(passage.weights * bias, passage.zones)
+        weights = passage.weights * np.exp(self.focus.likeness(passage.vectors, passage.weights))
+        weights *= self.focus.tempering(weights, passage.zones)
         shares: Floats = (weights + 1e-9) / (weights + 1e-9).sum()
         return shares
 
-    def _words(self, document: Document, passage: Passage) -> Floats:
-        """The contextual vectors of the words that were read."""
-        if passage.words is None:
-            return np.zeros((0, len(self.reader.centre)), np.float32)
-        read = document.sentence_of_word.searchsorted(len(passage.vectors))
-        return (
-            unit(passage.words - self.reader.centre)
-            * (np.arange(len(passage.words)) < read)[:, None]
-        )
-
-    def _reasons(self, document: Document, passage: Passage, reading: Reading) -> Reasons:
-        attention = _padded(self._attention(passage), document)
-        places = places_in(reading.bag, document)
-
-        def support(tag: int) -> Floats:
-            sentences = attention * _padded(passage.vectors @ self.meanings[tag], document)
-            in_context = relative(self._words(document, passage) @ self.meanings[tag])
-            alone = at_places(self.fast.support(reading, tag), places)
-            named = at_places(self.fast.shortcuts.brought_by(reading.entries.keys, tag), places)
-            spoken = relative(relative(sentences)[document.sentence_of_word] * (in_context + alone))
-            return np.maximum(spoken, named)
-
-        signals = self.signals(document, passage, reading)
-        return Reasons(attention, self.highlighter.probabilities(signals), support)
+    def _support(self, document: Document, passage: Passage, reading: Reading, tag: int) -> Floats:
+        """In the sentences that raised the tag's score the most, the words that did."""
+        added = self._attention(passage) * (passage.vectors @ self.meanings[tag])
+        by_sentence = _padded(relative(added), len(document.sentences))[document.sentence_of_word]
+        in_context = _padded(relative(passage.words @ self.meanings[tag]), len(document.words))
+        named = self.fast.shortcuts.brought_by(reading.entries.keys, tag)
+        by_word = np.array([self.fast.support(reading, tag), named])
+        alone, named = at_places(by_word, places_in(reading.bag, document))
+        return np.maximum(relative(by_sentence * (in_context + alone)), named)
 
 
-def _padded(values: Floats, document: Document) -> Floats:
-    """A value for every sentence: zero for those that were not read."""
-    return np.pad(values, (0, len(document.sentences) - len(values)))
+def _padded(values: Floats, length: int) -> Floats:
+    """With zeros for the words or sentences that were not read."""
+    unread = np.zeros((*values.shape[:-1], length - values.shape[-1]), np.float32)
+    return np.concatenate([values, unread], axis=-1)

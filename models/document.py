@@ -8,7 +8,7 @@ import numpy as np
 from models.arrays import Ints
 from models.lazy import lazy
 from models.sentences import split_sentences, unwrap
-from models.words import find_word_spans, find_words
+from models.words import find_words_and_spans
 
 READ_WORDS = 1200
 """How far into a message the shared encoder reads."""
@@ -26,13 +26,17 @@ class Document:
     list_id: str | None = None
 
     @lazy
+    def _tokens(self) -> tuple[list[str], Ints]:
+        return find_words_and_spans(self.text)
+
+    @lazy
     def words(self) -> list[str]:
         """Case-folded, in NFC."""
-        return find_words(self.text)
+        return self._tokens[0]
 
     @lazy
     def word_spans(self) -> Ints:
-        return find_word_spans(self.text)
+        return self._tokens[1]
 
     @lazy
     def sentences(self) -> Ints:

@@ -12,14 +12,17 @@ from models.bags import READ_CHARACTERS, Bag, bag_of
 from models.calibration import Calibration
 from models.document import Document
 from models.estimate import Estimate
-from models.focus import Focus
+from models.focus import Focus, seconded
 from models.protocol import Prediction, Reasons, TagId
-from models.reasons import Highlighter, attention_of, relative, standardised
+from models.reasons import Highlighter, attention_of, leading, relative
 from models.shortcuts import Marks, Shortcuts, origin_keys
 from models.transformer import Run
 from models.vectors import Entries, WordVectors, find
 
-_SURE_OF_TAG, _SURE_OF_NOT = 0.7, 0.15
+_SHORT_WORDS = 30
+# Best scores between these are doubtful. In short mail words say little and the encoder is cheap.
+_DOUBT, _DOUBT_IF_SHORT = (0.32, 0.55), (0.06, 0.85)
+_RUNNER_UP_SHARE, _RUNNER_UP_BOUNDS = 0.25, (0.02, 0.1)
 
 
 class Reading(NamedTuple):
@@ -27,7 +30,6 @@ class Reading(NamedTuple):
 
     bag: Bag
     entries: Entries
-    likeness: Floats
     by_meaning: Floats
     """Each word's weight, scaled so that their vectors add up to length 1."""
     by_spelling: Floats
@@ -61,8 +63,9 @@ class Fast:
     def predict(self, document: Document, run: Run, explain: bool) -> Prediction:
         reading = self.read(document)
         scores = self.probabilities(reading)
-        reasons = self._reasons(document, reading) if explain else None
-        return Prediction(scores, reasons, len(document.text) > READ_CHARACTERS, _is_sure(scores))
+        reasons = self._reasons(document, reading, scores) if explain else None
+        sure = _is_sure(scores, len(reading.bag.words))
+        return Prediction(scores, reasons, len(document.text) > READ_CHARACTERS, sure)
 
     def read(self, document: Document) -> Reading:
         bag = bag_of(document)
@@ -70,18 +73,18 @@ class Fast:
         plain = bag.counts * entries.rarity
         likeness = self.focus.likeness(entries.vectors, plain)
         by_meaning, by_spelling = word_weights(plain, entries.pieces, likeness)
-        by_meaning = self.focus.temper(by_meaning, bag.zones)
-        by_spelling = self.focus.temper(by_spelling, bag.zones)
-        meaning = by_meaning @ entries.vectors
-        length = _length(meaning)
+        tempering = self.focus.tempering(by_meaning, bag.zones)
+        by_meaning *= tempering
+        by_spelling *= tempering
+        meaning = np.vecmat(self.focus.by_voice(by_meaning, bag.zones), entries.vectors)
+        length = _length(meaning[0] + meaning[1])
         rows, taught = find(self.spelling_keys, entries.keys)
         by_spelling *= taught / _length(by_spelling)
-        scores = self.meanings @ meaning / length + by_spelling @ self.spellings.take(rows, axis=0)
+        exact = self.focus.by_voice(by_spelling, bag.zones) @ self.spellings.take(rows, axis=0)
+        scores = seconded(*np.matvec(self.meanings, meaning) / length + exact)
         cues = np.concatenate([origin_keys(document), entries.keys[self.focus.heeds(bag.zones)]])
         marks = Marks(cues, int(entries.lasting.sum()))
-        return Reading(
-            bag, entries, likeness, by_meaning / length, by_spelling, rows, scores, marks
-        )
+        return Reading(bag, entries, by_meaning / length, by_spelling, rows, scores, marks)
 
     def probabilities(self, reading: Reading) -> Floats:
         by_text = self.calibration.probabilities(reading.scores) * bool(reading.bag.words)
@@ -93,22 +96,25 @@ class Fast:
         added += reading.by_spelling * self.spellings[reading.spelling_rows, tag]
         return np.maximum(relative(added), self.shortcuts.brought_by(reading.entries.keys, tag))
 
-    def signals(self, reading: Reading, places: Ints) -> Floats:
-        """What tells, for each word of the text, whether the owner would highlight it."""
-        rarity = reading.entries.rarity
-        typical = reading.entries.vectors @ self.highlighter.direction
-        per_word = np.array([typical * rarity, reading.likeness * rarity, rarity])
-        signals = at_places(per_word, places)
-        signals[:2] = standardised(signals[:2])
+    def signals(self, reading: Reading, scores: Floats) -> Floats:
+        """What tells whether the owner would highlight each distinct word."""
+        vectors, rarity, best = reading.entries.vectors, reading.entries.rarity, leading(scores)
+        decisive = np.matvec(vectors, self.meanings[best[:1]]).sum(axis=0)
+        signals = np.array([decisive, *self.highlighter.signals(vectors, best), rarity])
+        signals[:2] *= rarity
         return signals
 
-    def _reasons(self, document: Document, reading: Reading) -> Reasons:
+    def word_features(self, reading: Reading, scores: Floats, places: Ints) -> Floats:
+        signals = at_places(self.signals(reading, scores), places)
+        return self.highlighter.features(signals, scores.max(initial=0))
+
+    def _reasons(self, document: Document, reading: Reading, scores: Floats) -> Reasons:
         places = places_in(reading.bag, document)
         occurrences = np.bincount(places)[places]
         weights = at_places(reading.by_meaning + reading.by_spelling, places) / occurrences
         return Reasons(
             attention_of(document, weights),
-            self.highlighter.probabilities(self.signals(reading, places)),
+            self.highlighter.probabilities(self.word_features(reading, scores, places)),
             lambda tag: at_places(self.support(reading, tag), places),
         )
 
@@ -136,5 +142,9 @@ def _length(vector: Floats) -> np.float32:
     return np.float32(float(vector @ vector) ** 0.5 + 1e-12)
 
 
-def _is_sure(scores: Floats) -> bool:
-    return not ((scores > _SURE_OF_NOT) & (scores < _SURE_OF_TAG)).any()
+def _is_sure(scores: Floats, words: int) -> bool:
+    """Whether the best tag is clearly given or clearly not, and has no rival."""
+    second, best = [0.0, 0.0, *np.sort(scores)[-2:].tolist()][-2:]
+    low, high = _DOUBT_IF_SHORT if words < _SHORT_WORDS else _DOUBT
+    least, most = _RUNNER_UP_BOUNDS
+    return not low < best < high and second <= min(max(_RUNNER_UP_SHARE * best, least), most)

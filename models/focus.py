@@ -30,21 +30,36 @@ class Focus:
         """Whether each part counts in full."""
         return (self.limits >= 1)[zones]
 
-    def temper(self, weights: Floats, zones: Ints, messages: Ints | int = 0) -> Floats:
-        """Scale down each message's quotes and boilerplate, as far as they pass their limits."""
-        if not zones.any():
-            return weights
+    def by_voice(self, weights: Floats, zones: Ints) -> Floats:
+        """The weights in two rows: those that count in full, and those of mere quotes."""
+        own = weights * self.heeds(zones)
+        return np.array([own, weights - own])
+
+    def tempering(self, weights: Floats, zones: Ints, messages: Ints | int = 0) -> Floats | int:
+        """The factors that bring each message's quotes and boilerplate within their limits."""
+        if not np.count_nonzero(zones):
+            return 1
         cells = messages * len(ZONES) + zones
-        size = (int(cells.max()) // len(ZONES) + 1) * len(ZONES)
-        lengths = np.sqrt(np.bincount(cells, weights**2, size)).reshape(-1, len(ZONES)) + 1e-9
-        scales = np.minimum(1, self.limits * lengths[:, OWN, None] / lengths, dtype=np.float32)
-        tempered: Floats = weights * scales.ravel()[cells]
-        return tempered
+        size = (cells[-1] // len(ZONES) + 1) * len(ZONES)
+        lengths = np.sqrt(np.bincount(cells, weights * weights, size) + 1e-18).reshape(
+            -1, len(ZONES)
+        )
+        factors: Floats = np.minimum(
+            1, self.limits * lengths[:, OWN, None] / lengths, dtype=np.float32
+        )
+        return factors.take(cells)
+
+
+def seconded(own: Floats, quoted: Floats) -> Floats:
+    """Quoted text can at most double a score that the sender's own words have earned."""
+    scores: Floats = own + np.minimum(quoted, np.maximum(own, 0))
+    return scores
 
 
 def log_bias(vectors: Floats, prototypes: Floats) -> Floats:
     """Each vector's likeness to its nearest prototype (the exponent of Melamud et al., Eq. 3)."""
     if not len(prototypes):
         return np.zeros(len(vectors), np.float32)
-    nearest: Floats = (prototypes @ vectors.T).max(axis=0)
+    few = len(prototypes) < 5  # For so few, packing a matrix product costs more than it saves.
+    nearest: Floats = (np.matvec(vectors, prototypes) if few else prototypes @ vectors.T).max(0)
     return nearest

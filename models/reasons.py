@@ -1,44 +1,57 @@
 """From what each word contributed to the reasons in a reply."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 from models.calibration import sigmoid
 from models.document import Document
 
+_WINDOW = np.arange(-8, 9, dtype=np.float32)
 
-@dataclass(frozen=True)
+
+class Habit(NamedTuple):
+    """How the owner highlights."""
+
+    words: float
+    """In one highlight."""
+    share: float
+    """Of a lesson's text."""
+
+
 class Highlighter:
     """The probability that the owner would highlight each word."""
 
-    direction: Floats
-    """From the lessons' ordinary words towards their highlighted ones."""
-    reach: float
-    """How many words a highlight usually has."""
-    habit: float
-    """The log odds of a word being highlighted in the lessons."""
-    constants: Floats
+    def __init__(self, directions: Floats, habit: Habit, constants: Floats) -> None:
+        self.directions = directions
+        """For each tag, from the lessons' ordinary words towards its highlighted ones."""
+        self.nbytes = directions.nbytes
+        self._log_share = np.log(habit.share)
+        window = np.exp(-0.5 * (4 * _WINDOW / habit.words) ** 2)
+        self._window = window / window.sum()
+        self._constants = constants
 
-    @property
-    def nbytes(self) -> int:
-        return self.direction.nbytes
+    def signals(self, vectors: Floats, leading: Ints) -> Floats:
+        """How much each word is like the highlights of the best tag, and of any leading one."""
+        likeness = np.matvec(vectors, self.directions[leading])
+        return np.array([likeness[:1].sum(axis=0), likeness.max(axis=0, initial=-1)], np.float32)
 
-    def probabilities(self, signals: Floats) -> Floats:
-        return sigmoid(self.constants @ self.features(signals))
-
-    def features(self, signals: Floats) -> Floats:
-        """Each signal at the word and around it, since people highlight phrases."""
-        width = np.float32(self.reach / 4)
-        window = np.exp(-0.5 * (np.arange(-8, 9, dtype=np.float32) / width) ** 2)
-        window /= window.sum()
-        count, words = signals.shape
-        features = np.empty((2 * count + 2, words), np.float32)
-        features[0], features[1], features[2 : 2 + count] = 1, self.habit, signals
-        for row, signal in enumerate(signals if words else [], 2 + count):
-            features[row] = np.convolve(signal, window)[8:-8]
+    def features(self, signals: Floats, best: float) -> Floats:
+        """Signals are smoothed, since people highlight phrases. `best` is the best tag's score."""
+        features = np.empty((3 + len(signals), signals.shape[1]), np.float32)
+        features[:3] = [[1], [self._log_share], [best]]
+        for row, signal in enumerate(standardised(signals) if signals.size else [], 3):
+            features[row] = np.convolve(signal, self._window)[8:-8]
         return features
+
+    def probabilities(self, features: Floats) -> Floats:
+        return sigmoid(self._constants @ features)
+
+
+def leading(scores: Floats) -> Ints:
+    """The few best tags, best first."""
+    return (-scores).argsort()[:3]
 
 
 def attention_of(document: Document, word_weights: Floats) -> Floats:

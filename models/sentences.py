@@ -19,7 +19,7 @@ _LINE = re.compile(r"^([ \t>|:]*+)(\S[^\n]*+)", re.MULTILINE)
 _QUOTE_MARKS = re.compile(r"\n[ \t]*+[>|:][ \t>|:]*+")
 # Most of mail's blocks are one line, with no need for sentencex.
 _INNER_STOP = re.compile(r"[.!?\x80-\U0010ffff]\s*+\S")
-_NEW_ITEM = re.compile(r"[-*•·–o][ \t]|\(?\w{1,2}[.)][ \t]|[-_=*]{3}|[A-Z][\w-]{1,15}:\s")
+_NEW_ITEM = re.compile(r"[-*•·–o][ \t]|\(?(?:\d\d?|[a-z])[.)][ \t]|[-_=*]{3}|[A-Z][\w-]{1,15}:\s")
 
 
 def unwrap(text: str) -> str:
@@ -32,12 +32,12 @@ def split_sentences(text: str, body_start: int, word_spans: Ints) -> Ints:
     """Each sentence's start and end. Every word is in one; a stretch without words is in none."""
     flat = unwrap(text)
     blocks = sorted({0, body_start, len(text), *_hard_breaks(text)})
-    cuts = [*blocks]
+    cuts = set(blocks)
     for start, end in pairwise(blocks):
         if start >= body_start and _INNER_STOP.search(flat, start, end):
-            cuts += _full_stops(flat, start, end)
+            cuts.update(_full_stops(flat, start, end))
     spans = []
-    for start, end in _stretches_with_words(np.array(sorted({*cuts})), word_spans):
+    for start, end in _stretches_with_words(np.array(sorted(cuts)), word_spans):
         sentence = flat[start:end]
         spans.append((end - len(sentence.lstrip()), start + len(sentence.rstrip())))
     return np.array(spans, np.int64).reshape(-1, 2)

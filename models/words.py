@@ -34,12 +34,20 @@ def find_words(text: str) -> list[str]:
     """The folded words."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
-    found = _ANY_WORD.findall(text)
-    return fold("\n".join(found)).split("\n") if found else []
+    return _folded(_ANY_WORD.findall(text))
 
 
-def find_word_spans(text: str) -> Ints:
-    """The start and end of each word that `find_words` gives."""
-    parts = (_ASCII_WORD if text.isascii() else _ANY_WORD).split(text)
+def find_words_and_spans(text: str) -> tuple[list[str], Ints]:
+    """The same words, with each one's start and end."""
+    if text.isascii():
+        parts = _ASCII_WORD.split(text.lower())
+        words = parts[1::2]
+    else:
+        parts = _ANY_WORD.split(text)
+        words = _folded(parts[1::2])
     edges = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
-    return edges[:-1].reshape(-1, 2)
+    return words, edges[:-1].reshape(-1, 2)
+
+
+def _folded(words: list[str]) -> list[str]:
+    return fold("\n".join(words)).split("\n") if words else []

@@ -3,17 +3,24 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from models.arrays import Floats
 from models.estimate import Estimate
 from models.protocol import Model, TagId
 from models.transformer import Run
 from training.lesson import Lesson
 from training.notes import digest_of
 
-Scores = dict[TagId, float]
-Scorer = Callable[[list[Lesson], list[Lesson]], list[Scores]]
+
+class Answer(NamedTuple):
+    scores: dict[TagId, float]
+    given: frozenset[TagId]
+
+
+Scorer = Callable[[list[Lesson], list[Lesson]], list[Answer]]
 """Learns from the first lessons, and scores the messages of the second."""
 
 LEAST_LESSONS = 3
@@ -49,17 +56,19 @@ class Outcome:
     """False where a lesson says nothing of a tag."""
 
     @classmethod
-    def of(cls, lessons: Sequence[Lesson], answers: Sequence[Scores], best_only: bool) -> "Outcome":
-        tags = sorted({tag for lesson in lessons for tag in lesson.tags}.union(*answers))
+    def of(cls, lessons: Sequence[Lesson], answers: Sequence[Answer]) -> "Outcome":
+        tags = sorted(
+            {tag for lesson in lessons for tag in lesson.tags}.union(*(a.scores for a in answers))
+        )
 
         def table(cells: list[list[float]] | list[list[bool]]) -> np.ndarray:
             return np.array(cells, float).reshape(len(lessons), len(tags))
 
-        scores = table([[answer.get(tag, 0.0) for tag in tags] for answer in answers])
+        scores = table([[answer.scores.get(tag, 0.0) for tag in tags] for answer in answers])
         true = table([[tag in each.tags for tag in tags] for each in lessons]) > 0
         said = table([[each.complete or tag in each.not_tags for tag in tags] for each in lessons])
-        least = scores.max(axis=1, keepdims=True, initial=1e-9) if best_only else 0.5
-        return cls(tags, scores, scores >= least, true, true | (said > 0))
+        given = table([[tag in answer.given for tag in tags] for answer in answers]) > 0
+        return cls(tags, scores, given, true, true | (said > 0))
 
     def overall(self) -> Quality:
         return self._quality(slice(None))
@@ -92,13 +101,25 @@ def calibration_error(scores: np.ndarray, right: np.ndarray) -> float:
     return float(np.abs(gaps).sum() / len(scores))
 
 
-def scores_of(model: Model, lessons: Sequence[Lesson], run: Run) -> list[Scores]:
-    predictions = (model.predict(lesson.document, run, False) for lesson in lessons)
-    return [dict(zip(model.tags, each.scores.tolist(), strict=True)) for each in predictions]
+def answer_of(model: Model, scores: Floats) -> Answer:
+    named = dict(zip(model.tags, scores.tolist(), strict=True))
+    given = [max(named, key=named.__getitem__)] if model.single_label else []
+    return Answer(named, frozenset(given or (tag for tag in named if named[tag] >= 0.5)))
+
+
+def answers_of(model: Model, lessons: Sequence[Lesson], run: Run) -> list[Answer]:
+    return [answer_of(model, model.predict(each.document, run, False).scores) for each in lessons]
 
 
 def judge(model: Model, lessons: Sequence[Lesson], run: Run) -> Quality:
-    return Outcome.of(lessons, scores_of(model, lessons, run), model.single_label).overall()
+    return Outcome.of(lessons, answers_of(model, lessons, run)).overall()
+
+
+def most_lessons_of_a_tag(lessons: Sequence[Lesson]) -> int:
+    """Counting only real mail, and each text once."""
+    mails = [lesson for lesson in lessons if not lesson.described]
+    pairs = {(tag, lesson.document.text) for lesson in mails for tag in lesson.tags}
+    return max(Counter(tag for tag, _ in pairs).values(), default=0)
 
 
 def folds(lessons: Sequence[Lesson], count: int) -> list[list[Lesson]]:
@@ -132,7 +153,7 @@ def split(lessons: Sequence[Lesson]) -> tuple[list[Lesson], list[Lesson]] | None
 
 def cross_validate(
     lessons: Sequence[Lesson], parts: Sequence[list[Lesson]], scorer: Scorer
-) -> tuple[list[Lesson], list[Scores]]:
+) -> tuple[list[Lesson], list[Answer]]:
     """Each part's lessons, and their scores from a model that learned all the others."""
     answers = [answer for part in parts for answer in scorer(without(lessons, part), part)]
     return [lesson for part in parts for lesson in part], answers
@@ -140,11 +161,10 @@ def cross_validate(
 
 def estimate(lessons: Sequence[Lesson], scorer: Scorer) -> dict[TagId, Estimate]:
     """A cheap cross-validation, which asks about a few hundred lessons at most."""
-    sizes = Counter(tag for lesson in lessons for tag in lesson.tags)
-    if max(sizes.values(), default=0) < LEAST_LESSONS:
+    if most_lessons_of_a_tag(lessons) < LEAST_LESSONS:
         return {}
     parts = folds(
         lessons, max(_ESTIMATE_FOLDS, len(lessons) * _ESTIMATE_FOLDS // _ESTIMATE_LESSONS)
     )
-    outcome = Outcome.of(*cross_validate(lessons, parts[:_ESTIMATE_FOLDS], scorer), best_only=False)
+    outcome = Outcome.of(*cross_validate(lessons, parts[:_ESTIMATE_FOLDS], scorer))
     return {tag: Estimate(q.precision, q.recall, q.f1) for tag, q in outcome.by_tag().items()}

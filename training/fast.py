@@ -7,20 +7,19 @@ import numpy as np
 from scipy import sparse
 
 from models.arrays import Floats, Ints, unit
-from models.calibration import Calibration
 from models.estimate import Estimate
 from models.fast import Fast, word_weights
-from models.focus import log_bias
+from models.focus import Focus, log_bias
 from models.protocol import TagId
+from models.reasons import Highlighter
 from models.vectors import WordVectors
-from training.heads import Examples, constants, fit_focus, fit_highlighter, traits_of
+from training.heads import Examples, constants, fit_calibration, fit_focus, no_bias
 from training.notes import KeyedBag
 from training.ridge import Penalties, Ridge
 from training.shortcuts import fit_shortcuts
 from training.syllabus import Syllabus
 
 _PENALTIES = Penalties(lesson=0.5, highlight=0.2, generic=2.0)
-_SPELLING_SHARE = 0.3
 _MOST_SPELLINGS = 2_000_000
 
 
@@ -40,45 +39,61 @@ class Corpus:
         self.rows = np.arange(len(bags)).repeat(sizes)
         counts = np.concatenate([each.bag.counts for each in bags])
         self.plain = counts * self.entries.rarity[self.columns]
-        self._starts = np.cumsum([0, *sizes])
+        self.bags = len(bags)
+        self._occurrences = np.exp(counts - 1)
+        self._starts, self._shape = np.cumsum([0, *sizes]), (len(bags), len(self.keys))
 
     def matrix(self, weights: Floats) -> sparse.csr_array:
         """[bags, words], with rows of length 1."""
-        shape = len(self._starts) - 1, len(self.keys)
-        lengths = np.sqrt(np.bincount(self.rows, weights**2, shape[0]), dtype=np.float32) + 1e-12
+        lengths = np.sqrt(np.bincount(self.rows, weights**2, self.bags), dtype=np.float32) + 1e-12
         matrix = sparse.csr_array(
-            (weights / lengths[self.rows], self.columns.copy(), self._starts.copy()), shape
+            (weights / lengths[self.rows], self.columns.copy(), self._starts.copy()), self._shape
         )
         matrix.eliminate_zeros()
         return matrix
+
+    def word_shares(self) -> sparse.csr_array:
+        """[bags, words]: each word's share of the running text."""
+        totals = np.bincount(self.rows, self._occurrences).astype(np.float32)
+        shares = self._occurrences / totals[self.rows]
+        return sparse.csr_array((shares, self.columns, self._starts), self._shape)
 
     def meanings(self, weights: Floats) -> Floats:
         return unit(self.matrix(weights) @ self.entries.vectors)
 
 
+class GenericWords:
+    """The generic messages as `fast` reads them."""
+
+    def __init__(self, bags: Sequence[KeyedBag], vectors: WordVectors) -> None:
+        corpus = Corpus(bags, vectors)
+        words, shares = corpus.entries.vectors, corpus.word_shares().mean(axis=0)
+        spread = (words.T * shares) @ words * vectors.dimensions
+        self.bags = bags
+        self.whitening = np.linalg.inv(spread + 2 * np.eye(len(spread))).astype(np.float32)
+        """Plays down the directions in which any running text varies."""
+
+
 def fit_fast(
     syllabus: Syllabus,
-    generic: Sequence[KeyedBag],
+    generic: GenericWords,
     vectors: WordVectors,
     estimate: Callable[[], dict[TagId, Estimate]],
 ) -> Fast:
     highlighted = [syllabus.notes[at].highlighted[tag] for at, tag in syllabus.marked]
-    corpus = Corpus([*(note.text for note in syllabus.notes), *highlighted, *generic], vectors)
+    corpus = Corpus([*(note.text for note in syllabus.notes), *highlighted, *generic.bags], vectors)
     pieces = corpus.entries.pieces[corpus.columns]
-    plain = Examples.of(corpus.meanings(corpus.plain / pieces), syllabus)
-    focus = fit_focus(syllabus, plain)
+    focus = _focus(syllabus, corpus, corpus.plain / pieces)
     likeness = log_bias(corpus.entries.vectors, focus.prototypes)[corpus.columns]
-    by_meaning, by_spelling = (
-        focus.temper(weights, corpus.zones, corpus.rows)
-        for weights in word_weights(corpus.plain, pieces, likeness)
-    )
-    examples = corpus.meanings(by_meaning)
-    dense, exact = (1 - _SPELLING_SHARE) ** 0.5, _SPELLING_SHARE**0.5
-    (meanings, spellings), lengths = Ridge(syllabus, len(generic), _PENALTIES).fit(
-        dense * examples, exact * corpus.matrix(by_spelling)
+    by_meaning, by_spelling = word_weights(corpus.plain, pieces, likeness)
+    tempering = focus.tempering(by_meaning, corpus.zones, corpus.rows)
+    examples = corpus.meanings(by_meaning * tempering)
+    share = _spelling_share(len(syllabus.lessons))
+    dense, exact = (1 - share) ** 0.5, share**0.5
+    (meanings, spellings), lengths = Ridge(syllabus, len(generic.bags), _PENALTIES).fit(
+        dense * examples, exact * corpus.matrix(by_spelling * tempering)
     )
     kept = _weightiest(spellings)
-    traits = traits_of(syllabus, Examples.of(examples, syllabus), lengths)
     return Fast(
         tags=syllabus.tags,
         vectors=vectors,
@@ -86,11 +101,35 @@ def fit_fast(
         meanings=np.ascontiguousarray(dense * meanings.T),
         spelling_keys=corpus.keys[kept],
         spellings=exact * spellings[kept],
-        calibration=Calibration(traits, constants("fast", "tags")),
+        calibration=fit_calibration("fast", syllabus, Examples.of(examples, syllabus), lengths),
         shortcuts=fit_shortcuts(syllabus),
-        highlighter=fit_highlighter(syllabus, plain, constants("fast", "words")),
+        highlighter=_highlighter(syllabus, corpus, generic.whitening),
         estimate=estimate,
     )
+
+
+def _focus(syllabus: Syllabus, corpus: Corpus, weights: Floats) -> Focus:
+    if not syllabus.marked:
+        return no_bias(syllabus)
+    mix = syllabus.reason_mix
+    needed = np.pad(mix.any(axis=0), (0, corpus.bags - mix.shape[1]))
+    return fit_focus(syllabus, mix @ corpus.meanings(weights * needed[corpus.rows])[: mix.shape[1]])
+
+
+def _spelling_share(lessons: int) -> float:
+    """With few lessons an exact word in common is mostly chance; with many it is the finer sign."""
+    return 0.25 + 0.3 * lessons / (lessons + 50)
+
+
+def _highlighter(syllabus: Syllabus, corpus: Corpus, whitening: Floats) -> Highlighter:
+    taught, marked = len(syllabus.lessons), len(syllabus.marked)
+    mix = np.zeros((len(syllabus.tags) + 1, corpus.bags), np.float32)
+    mix[:-1, : taught + marked] = syllabus.reason_mix
+    ordinary = mix[-1, :taught] if marked else mix[-1, taught:]
+    ordinary[:] = 1 / len(ordinary)
+    means = (sparse.csr_array(mix) @ corpus.word_shares()) @ corpus.entries.vectors
+    directions = unit((means[:-1] - means[-1]) @ whitening)
+    return Highlighter(directions, syllabus.habit, constants("fast", "words"))
 
 
 def _weightiest(spellings: Floats) -> Ints:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Floats, unit
+from models.calibration import Calibration
 from models.focus import Focus
-from models.reasons import Highlighter
 from training.syllabus import Syllabus
 
 _BIAS = 5.0
@@ -35,38 +35,25 @@ def constants(model: str, part: str) -> Floats:
     return np.array(fitted[model][part], np.float32)
 
 
-def fit_focus(syllabus: Syllabus, plain: Examples, ordinary: Floats | float = 0.0) -> Focus:
-    """A tag's prototype is the mean of its highlights; a lesson without any counts whole.
+def fit_calibration(
+    model: str, syllabus: Syllabus, examples: Examples, lengths: Floats
+) -> Calibration:
+    traits = _traits(syllabus, examples, lengths)
+    return Calibration(traits, lengths, constants(model, "tags"), constants(model, "bounds"))
 
-    Where nothing at all is highlighted, a bias would only amplify chance.
-    """
-    if not syllabus.marked:
-        return Focus(plain.lessons[:0].copy(), syllabus.zone_limits)
-    unmarked = syllabus.given.copy()
-    np.subtract.at(unmarked, syllabus.marked_lessons, syllabus.marked_tags)
-    sums = syllabus.marked_tags.T @ plain.highlights + unmarked.T @ plain.lessons
+
+def fit_focus(syllabus: Syllabus, reasons: Floats) -> Focus:
+    """`reasons` is the mean vector of each tag's highlights."""
     strengths = _BIAS * np.maximum(syllabus.highlighted_share, _LEAST_BIAS_SHARE)
-    directions = unit(sums / syllabus.counts[:, None] - ordinary)
-    return Focus(strengths[:, None] * directions, syllabus.zone_limits)
+    return Focus(strengths[:, None] * unit(reasons), syllabus.zone_limits)
 
 
-def fit_highlighter(syllabus: Syllabus, plain: Examples, weights: Floats) -> Highlighter:
-    marked = plain.highlights if syllabus.marked else plain.lessons
-    others = plain.lessons if syllabus.marked else plain.generic
-    direction = unit(marked.sum(axis=0) / max(len(marked), 1) - _ORDINARY * others.mean(axis=0))
-    words = [
-        (sum(each.words for each in note.highlights), len(note.text.keys))
-        for note in syllabus.notes
-        if note.highlights
-    ]
-    highlighted, distinct = np.sum([(1, 8), *words], axis=0)
-    return Highlighter(direction, syllabus.highlight_words, np.log(highlighted / distinct), weights)
+def no_bias(syllabus: Syllabus) -> Focus:
+    """Where nothing at all is highlighted, a bias would only amplify chance."""
+    return Focus(np.zeros((0, 0), np.float32), syllabus.zone_limits)
 
 
-_ORDINARY = 0.7
-
-
-def traits_of(syllabus: Syllabus, examples: Examples, lengths: Floats) -> Floats:
+def _traits(syllabus: Syllabus, examples: Examples, lengths: Floats) -> Floats:
     """[tags, traits]: what decides where a tag's raw scores lie."""
     centres = syllabus.given.T @ examples.lessons / syllabus.counts[:, None]
     directions = unit(centres)
@@ -82,5 +69,7 @@ def traits_of(syllabus: Syllabus, examples: Examples, lengths: Floats) -> Floats
         brevity @ syllabus.given / syllabus.counts,
         syllabus.highlighted_share,
         syllabus.counts / max(len(syllabus.lessons), 1),
+        syllabus.trust.sum(axis=0) / max(len(syllabus.lessons), 1),
+        (syllabus.given.sum(axis=1) != 1).sum() / (len(syllabus.lessons) + 5),
     ]
     return np.array(np.broadcast_arrays(*columns), np.float32).T

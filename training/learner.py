@@ -9,23 +9,23 @@ import numpy as np
 
 from models import sentences
 from models.accurate import Accurate, SentenceReader
-from models.arrays import Floats, Tensors
+from models.arrays import Tensors
 from models.bags import bag_of
 from models.document import Document
 from models.fast import Fast
 from models.protocol import TagId
 from models.transformer import Run, Transformer, run_directly
 from models.vectors import WordVectors
-from training.accurate import encode, fit_accurate, passage_of
-from training.evaluation import Scorer, estimate
-from training.fast import fit_fast
+from training.accurate import PARTS, encode, fit_accurate, passage_of
+from training.evaluation import Answer, Scorer, answer_of, estimate
+from training.fast import GenericWords, fit_fast
 from training.generic import generic_documents
 from training.kept import kept_beside
 from training.lesson import Lesson
 from training.notes import Notebook, digest_of
 from training.syllabus import Syllabus
 
-FORMAT = 1
+FORMAT = 2
 """Raise it whenever `encode` would give something else: stored encodings are keyed by it."""
 
 _CENTRING = 0.85
@@ -38,25 +38,25 @@ class Learner:
         recipe = f"{FORMAT} {sentences.VERSION} {encoder.fingerprint} {texts}"
         self._recipe = hashlib.sha256(recipe.encode()).hexdigest()[:16]
         kept = kept_beside(encoder, f"generic-{self._recipe}", self._encode_generic)
-        self._reader = SentenceReader(encoder, kept["centre"])
+        self.reader = SentenceReader(encoder, kept["centre"])
         self._generic_encodings = [
-            {part: kept[f"{at} {part}"] for part in ("sentences", "weights", "zones")}
-            for at in range(len(generic_documents()))
+            {part: kept[f"{at} {part}"] for part in PARTS} for at in range(len(generic_documents()))
         ]
         self._notebook = Notebook(vectors)
-        self._generic_bags = [self._notebook.keyed(bag_of(each)) for each in generic_documents()]
+        bags = [self._notebook.keyed(bag_of(each)) for each in generic_documents()]
+        self._generic_words = GenericWords(bags, vectors)
 
     def fast(self, lessons: Sequence[Lesson]) -> Fast:
         syllabus = Syllabus(lessons, self._notebook)
         distinct = syllabus.lessons
         estimator = cache(lambda: estimate(distinct, self.fast_scorer))
-        return fit_fast(syllabus, self._generic_bags, self.vectors, estimator)
+        return fit_fast(syllabus, self._generic_words, self.vectors, estimator)
 
     def encoding_key(self, lesson: Lesson) -> str:
         return hashlib.sha256(self._recipe.encode() + digest_of(lesson)).hexdigest()[:32]
 
     def encode(self, lesson: Lesson, run: Run) -> Tensors:
-        return encode(lesson, self._reader, run)
+        return encode(lesson, self.reader, run)
 
     def accurate(
         self, lessons: Sequence[Lesson], encodings: Sequence[Tensors], fast: Fast
@@ -66,20 +66,20 @@ class Learner:
         encoded = {lessons[at]: encodings[at] for at in syllabus.picks}
         estimator = cache(lambda: estimate(list(encoded), self.accurate_scorer(encoded)))
         every = [*encoded.values(), *self._generic_encodings]
-        return fit_accurate(syllabus, every, (fast, self._reader), estimator)
+        return fit_accurate(syllabus, every, (fast, self.reader), estimator)
 
-    def fast_scorer(self, taught: list[Lesson], asked: list[Lesson]) -> list[dict[TagId, float]]:
+    def fast_scorer(self, taught: list[Lesson], asked: list[Lesson]) -> list[Answer]:
         model = self.fast(taught)
-        return [_named(model, model.probabilities(model.read(each.document))) for each in asked]
+        return [answer_of(model, model.probabilities(model.read(each.document))) for each in asked]
 
     def accurate_scorer(self, encoded: dict[Lesson, Tensors]) -> Scorer:
         """It scores lessons from their encodings, and runs no transformer."""
 
-        def score(taught: list[Lesson], asked: list[Lesson]) -> list[dict[TagId, float]]:
+        def score(taught: list[Lesson], asked: list[Lesson]) -> list[Answer]:
             fast = self.fast(taught)
             model = self.accurate(taught, [encoded[each] for each in taught], fast)
             read = [(passage_of(encoded[each]), fast.read(each.document)) for each in asked]
-            return [_named(fast, model.probabilities(*each)) for each in read]
+            return [answer_of(fast, model.probabilities(*each)) for each in read]
 
         return score
 
@@ -101,7 +101,3 @@ def describe(tag_id: TagId, name: str, description: str | None) -> Lesson:
     words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[./_]", " ", name)
     text = f"{words}: {description}" if description else words
     return Lesson(Document(text), frozenset([tag_id]), described=True)
-
-
-def _named(model: Fast, scores: Floats) -> dict[TagId, float]:
-    return dict(zip(model.tags, scores.tolist(), strict=True))

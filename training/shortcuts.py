@@ -10,15 +10,14 @@ from training.syllabus import Syllabus
 # A cue's chance is k² / (n² + doubt), where k of its n lessons have the tag. So one highlight of a
 # name is enough; a list takes two lessons, and a sender three.
 _NAME_DOUBT, _LIST_DOUBT, _SENDER_DOUBT = 0.25, 2.0, 5.0
-_EXPLAINED_BY_TEXT = 0.75
+_DESPITE_HIGHLIGHT = 0.25
 _LEAST_CHANCE = 0.1
 
 
 def fit_shortcuts(syllabus: Syllabus) -> Shortcuts:
     senders, lists = np.array([note.origin for note in syllabus.notes], np.int64).reshape(-1, 2).T
     # A highlight says that the reason lay in the text, and not in who wrote it.
-    unexplained = syllabus.given.copy()
-    np.subtract.at(unexplained, syllabus.marked_lessons, _EXPLAINED_BY_TEXT * syllabus.marked_tags)
+    unexplained = syllabus.unmarked + _DESPITE_HIGHLIGHT * (syllabus.given - syllabus.unmarked)
     found = [
         _origins(senders, unexplained, syllabus.trust, _SENDER_DOUBT),
         _origins(lists, syllabus.given, syllabus.trust, _LIST_DOUBT),

@@ -7,14 +7,15 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 from models.lazy import lazy
+from models.reasons import Habit
 from models.zones import OWN, ZONES
 from training.lesson import Lesson
 from training.notes import Notebook
 
-_UNHEEDED = (1e6, 0.5, 0.0)
+_UNHEEDED = (1e6, 0.6, 0.0)
 _HEEDED_SHARE = 1 / 3
 _OUTNUMBERING = 2.5
-_USUAL_HIGHLIGHT_WORDS = 6.0
+_USUAL_HABIT = Habit(words=6.0, share=0.15)
 
 
 class Syllabus:
@@ -76,13 +77,33 @@ class Syllabus:
         return share
 
     @lazy
-    def highlight_words(self) -> float:
-        lengths = [highlight.words for note in self.notes for highlight in note.highlights]
-        return fmean(lengths) if lengths else _USUAL_HIGHLIGHT_WORDS
+    def habit(self) -> Habit:
+        highlights = [highlight for note in self.notes for highlight in note.highlights]
+        if not highlights:
+            return _USUAL_HABIT
+        shares = [
+            min(1, sum(len(each.text) for each in note.highlights) / len(lesson.document.text))
+            for lesson, note in zip(self.lessons, self.notes, strict=True)
+            if note.highlights
+        ]
+        return Habit(fmean(each.words for each in highlights), fmean(shares))
+
+    @lazy
+    def unmarked(self) -> Floats:
+        """[lessons, tags]: where a tag was given without a highlight."""
+        unmarked = self.given.copy()
+        unmarked[self.marked_lessons, self.marked_columns] = 0
+        return unmarked
+
+    @lazy
+    def reason_mix(self) -> Floats:
+        """[tags, lessons then highlights]: averages a tag's highlights, or a lesson without any."""
+        mix: Floats = (np.vstack([self.unmarked, self.marked_tags]) / self.counts).T
+        return mix
 
     @lazy
     def zone_limits(self) -> Floats:
-        """Quotes count for half and boilerplate for nothing, unless a tag's reasons lie there."""
+        """Quotes count for less and boilerplate for nothing, unless a tag's reasons lie there."""
         counts = np.zeros((len(self.tags), len(ZONES)))
         for note in self.notes:
             for highlight in note.highlights:

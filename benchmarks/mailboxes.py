@@ -1,0 +1,95 @@
+"""The kinds of mailbox, all from the dev splits, that the constants are fitted to."""
+
+import random
+from collections.abc import Iterator
+from itertools import permutations
+from types import ModuleType
+from typing import NamedTuple
+
+from benchmarks import everyday
+from benchmarks.data import Row
+
+# For each set: how many dev messages are asked about, and the episodes for each size.
+_PLAN = {
+    "imdb": (150, {2: 10, 10: 8, 60: 3}),
+    "asrs": (150, {2: 10, 10: 8, 60: 3, 240: 1}),
+    "newsgroups": (500, {1: 5, 5: 4, 20: 2}),
+    "enron": (200, {60: 5, 300: 2}),
+}
+# The episodes for each number of tags and of lessons a tag; with none, a tag has a description.
+_EVERYDAY = {(1, 1): 30, (1, 3): 16, (3, 1): 10, (3, 3): 8, (8, 2): 5, (1, 0): 8, (4, 0): 4}
+
+
+class Mailbox(NamedTuple):
+    source: str
+    kind: str
+    lessons: list[Row]
+    asked: list[Row]
+
+
+def dev_mailboxes(quality: ModuleType) -> Iterator[Mailbox]:
+    for name, (limit, episodes) in _PLAN.items():
+        train, dev = quality.load(name, "train"), quality.load(name, "dev")
+        random.Random(0).shuffle(dev)
+        for shots, count in episodes.items():
+            for seed in range(count):
+                lessons = quality.sample(name, train, shots, seed)
+                # ASRS has only 66 dev reports, so the unused training reports join them.
+                spare = [row for row in train if row not in lessons] if name == "asrs" else []
+                yield Mailbox(name, f"{name} {shots}", lessons, (dev + spare)[:limit])
+        if name == "newsgroups":
+            yield from _unusual_newsgroups(quality, train, dev)
+    yield from _everyday()
+
+
+def names_alone(train: list[Row]) -> list[Row]:
+    return [{"name": tag} for tag in sorted({tag for row in train for tag in row["tags"]})]
+
+
+def single_tag(five_of_each: list[Row], turn: int, asked: list[Row]) -> tuple[list[Row], list[Row]]:
+    """One group's lessons; every other group's posts then deserve no tag."""
+    tags = sorted({row["tags"][0] for row in five_of_each})
+    tag = [tags[turn % len(tags)]]
+    lessons = [row for row in five_of_each if row["tags"] == tag]
+    return lessons, [everyday.only(tag, row) for row in asked]
+
+
+def _unusual_newsgroups(quality: ModuleType, train: list[Row], dev: list[Row]) -> Iterator[Mailbox]:
+    yield Mailbox("newsgroups", "newsgroups names", names_alone(train), dev)
+    for turn in range(6):
+        lessons = quality.sample("newsgroups", train, 5, turn % 5)
+        yield Mailbox("newsgroups", "newsgroups single", *single_tag(lessons, turn, dev))
+    for turn in range(4):
+        lessons = quality.sample("newsgroups", train, 20, turn % 2)
+        yield Mailbox("newsgroups", "newsgroups newcomer", *_newcomer(lessons, turn, dev[:300]))
+
+
+def _newcomer(lessons: list[Row], turn: int, asked: list[Row]) -> tuple[list[Row], list[Row]]:
+    """One large tag for three groups, and then a new one, with two lessons, for one of them."""
+    groups = random.Random(turn).sample(sorted({row["tags"][0] for row in lessons}), 3)
+
+    def tagged(row: Row, new: bool) -> Row:
+        tags = ["large"] * any(tag in groups for tag in row["tags"])
+        return {"text": row["text"], "tags": tags + ["new"] * (new and row["tags"] == groups[:1])}
+
+    taught = [row for row in lessons if row["tags"][0] in groups]
+    latest = [row for row in taught if row["tags"] == groups[:1]][:2]
+    return [tagged(row, row in latest) for row in taught], [tagged(row, True) for row in asked]
+
+
+def _everyday() -> Iterator[Mailbox]:
+    for (tags, shots), count in _EVERYDAY.items():
+        for seed in range(count):
+            lessons, asked = everyday.episode("dev", tags, shots, seed)
+            if shots and seed % 4 == 3:
+                lessons = [row | {"rationales": []} for row in lessons]
+            yield Mailbox("everyday", f"everyday {tags}x{shots}", lessons, asked + _mixed(asked))
+
+
+def _mixed(asked: list[Row]) -> list[Row]:
+    """A few messages about two things."""
+    one_of_each = list({row["tags"][0]: row for row in asked if row["tags"]}.values())[:3]
+    return [
+        {"text": f"{a['text']} {b['text'].splitlines()[-1]}", "tags": a["tags"] + b["tags"]}
+        for a, b in permutations(one_of_each, 2)
+    ]

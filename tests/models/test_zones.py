@@ -1,0 +1,47 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from models.zones import BOILERPLATE, OWN, QUOTED, find_zones
+
+REPLY = "I have looked at it and will answer you next week."
+
+
+def in_zone(text, zone):
+    parts = [text[start:end] for start, end, found in find_zones(text, 0) if found == zone]
+    return " ".join("".join(parts).split())
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("aside", "zone"),
+    [
+        ("> Pay\n> now", QUOTED),
+        ("-----Original Message-----\nPay now.", QUOTED),
+        ("From: Tom\nSent: Monday\n\nPay now.", QUOTED),
+        ("On 3 May, Tom wrote:\n\nPay now.", QUOTED),
+        ("-- \nTom Lee\nWe sell boats.", BOILERPLATE),
+        ("Kind regards,\nTom Lee\nHead of Boats", BOILERPLATE),
+        ("This e-mail is confidential.\nDo not copy it.", BOILERPLATE),
+    ],
+)
+def test_an_aside_is_not_the_senders_own_text(aside, zone, line_end):
+    text = f"{REPLY}\n\n{aside}".replace("\n", line_end)
+    assert in_zone(text, OWN) == REPLY
+    assert in_zone(text, zone) == " ".join(aside.split())
+
+
+def test_text_between_quotes_and_after_a_signature_is_own():
+    text = f"Tom wrote:\n> Well?\n{REPLY}\n> And?\nYes.\nCheers,\nAna\nP.S. The bill is late."
+    assert in_zone(text, OWN) == f"{REPLY} Yes. P.S. The bill is late."
+
+
+def test_a_bare_forward_owns_what_it_quotes():
+    assert in_zone("FYI\n\n> Pay now.", OWN) == "FYI > Pay now."
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(["\n", "\r\n", ">", "-- ", "Best,", "On x wrote:", REPLY])))
+def test_the_stretches_cover_the_text_in_order(parts):
+    text = "".join(parts)
+    assert "".join(text[start:end] for start, end, _ in find_zones(text, 0)) == text
