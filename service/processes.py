@@ -13,9 +13,8 @@ _POLL_SECONDS = 0.2
 _RESTART_SECONDS = 2
 
 
-def exit_with_parent() -> None:
+def exit_with_parent(parent: int) -> None:
     """Otherwise a killed server's worker would keep its port, and its trainer a processor."""
-    parent = os.getppid()
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -29,7 +28,9 @@ def keep_trainer_running(stopping: threading.Event) -> None:
     def supervise() -> None:
         while not stopping.is_set():
             # -P: the working folder may hold somebody else's `service`.
-            status = subprocess.call([sys.executable, "-P", "-m", "service.jobs.worker"])
+            status = subprocess.call(
+                [sys.executable, "-P", "-m", "service.jobs.worker", str(os.getpid())]
+            )
             if not stopping.wait(_RESTART_SECONDS):
                 log.warning("the training worker ended", extra={"fields": {"status": status}})
 

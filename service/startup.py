@@ -26,7 +26,7 @@ _THREADS = 24
 
 def start_worker(settings: Settings, is_first: bool, stopping: threading.Event) -> ASGIApp:
     configure_logging()
-    exit_with_parent()
+    exit_with_parent(int(os.environ.get("WHYTAG_SUPERVISOR", os.getppid())))
     # A fit's matrices are small: more BLAS threads would only spin beside the encoder's.
     threadpool_limits(1, "blas")
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS, "request"))

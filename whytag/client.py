@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
 
@@ -123,8 +124,8 @@ class Client:
     def cancel(self, id: str) -> types.Job:
         return self._call(types.Job, "DELETE", _path("jobs", id))
 
-    def tags(self) -> list[types.Tag]:
-        return self._call(types.Tags, "GET", "/tags").tags
+    def tags(self, quality: bool = True) -> list[types.Tag]:
+        return self._call(types.Tags, "GET", "/tags", quality=quality).tags
 
     def set_tag(self, name: str, **fields: Any) -> types.Tag:
         """Create a tag, or set its `description` and `threshold`."""
@@ -174,7 +175,7 @@ class Client:
         return self._call(types.Mailbox, "PUT", _path("mailboxes", self.settings().name), fields)
 
     def erase(self) -> None:
-        self._send("DELETE", _path("mailboxes", self.settings().name), None, {}).read()
+        self._delete(_path("mailboxes", self.settings().name))
 
     def keys(self) -> list[types.Key]:
         return self._call(types.Keys, "GET", "/keys", mailbox=None).keys
@@ -184,7 +185,7 @@ class Client:
         return self._call(types.Key, "POST", "/keys", fields, mailbox=None)
 
     def revoke_key(self, id: str) -> None:
-        self._send("DELETE", _path("keys", id), None, {"mailbox": None}).read()
+        self._delete(_path("keys", id), mailbox=None)
 
     def _call(
         self,
@@ -194,35 +195,40 @@ class Client:
         body: Fields | bytes | None = None,
         **query: Any,
     ) -> Reply:
-        return reply.model_validate_json(self._send(method, path, body, query).read())
+        with self._send(method, path, body, query) as response:
+            return reply.model_validate_json(response.read())
+
+    def _delete(self, path: str, **query: Any) -> None:
+        with self._send("DELETE", path, None, query) as response:
+            response.read()
 
     def _lines(self, line: type[Reply], path: str, query: Fields) -> Iterator[Reply]:
-        response = self._send("GET", path, None, query)
-        try:
+        with self._send("GET", path, None, query) as response:
             # The service escapes every character that `iter_lines` takes for a line's end.
             yield from map(line.model_validate_json, response.iter_lines())
-        finally:
-            response.close()
 
+    @contextmanager
     def _send(
         self, method: str, path: str, body: Fields | bytes | None, query: Fields
-    ) -> httpx.Response:
+    ) -> Iterator[httpx.Response]:
         params = {k: v for k, v in {"mailbox": self.mailbox, **query}.items() if v is not None}
-        kind = "application/x-tar" if isinstance(body, bytes) else "application/json"
+        headers = {"Content-Type": f"application/{'x-tar' if isinstance(body, bytes) else 'json'}"}
         content = body if body is None or isinstance(body, bytes) else to_json(body)
-        request = self._http.build_request(
-            method, path, params=params, content=content, headers={"Content-Type": kind}
-        )
         try:
-            response = self._http.send(request, stream=True)
+            with self._http.stream(
+                method, path, params=params, content=content, headers=headers
+            ) as response:
+                if not response.is_success:
+                    raise self._refusal(response)
+                yield response
         except httpx.TransportError as error:
             raise self._unreachable(503, str(error)) from error
-        if response.is_success:
-            return response
+
+    def _refusal(self, response: httpx.Response) -> WhytagError:
         try:
-            raise WhytagError(types.Problem.model_validate_json(response.read()))
+            return WhytagError(types.Problem.model_validate_json(response.read()))
         except ValidationError:
-            raise self._unreachable(response.status_code, response.reason_phrase) from None
+            return self._unreachable(response.status_code, response.reason_phrase)
 
     def _unreachable(self, status: int, cause: str) -> WhytagError:
         detail = f"No whytag service answers at {self.url}: {cause}"

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
@@ -18,7 +18,9 @@ Offsets = Literal["codepoint", "utf16"]
 Strategy = Literal["default", "entropy", "random"]
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
 KeyScope = Literal["mailbox", "all", "metrics"]
+DEFAULT_THRESHOLD = 0.5
 
+_MOST_FIELDS = 100
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
@@ -33,12 +35,21 @@ def clean_name(name: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(clean_name)]
-Names = Annotated[list[Name], Field(fail_fast=True)]
+Item = TypeVar("Item")
+# A long list of wrong items costs one error, and not one for each.
+Many = Annotated[list[Item], Field(fail_fast=True)]
 Offset = Annotated[int, Field(ge=0, strict=True)]
 
 
 class Request(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_fields(cls, given: Any) -> Any:
+        if isinstance(given, dict) and len(given) > _MOST_FIELDS:
+            raise ValueError(f"an object has over {_MOST_FIELDS} fields")
+        return given
 
 
 class InMailbox(Request):
@@ -58,7 +69,7 @@ class Message(Request):
     id: Name | None = None
     subject: str | None = None
     sender: str | None = None
-    recipients: list[str] | None = None
+    recipients: Many[str] | None = Field(None, max_length=10_000)
     list_id: str | None = None
 
     @model_validator(mode="after")
@@ -95,9 +106,9 @@ class Rationale(Request):
 
 
 class Lesson(Message):
-    tags: Names | None = Field(None, description='`[]` means "none of my tags".')
-    not_tags: Names = []
-    rationales: list[Rationale] = []
+    tags: Many[Name] | None = Field(None, description='`[]` means "none of my tags".')
+    not_tags: Many[Name] = []
+    rationales: Many[Rationale] = []
     time: datetime | None = Field(None, description="When it was taught; now, if left out.")
     offsets: Offsets | None = None
 
@@ -107,22 +118,22 @@ class FeedbackRequest(Lesson, InMailbox):
 
 
 class FeedbackBatchRequest(WithOffsets):
-    items: list[Lesson]
+    items: Many[Lesson]
     merge: bool = Field(
         False, description="Keep the highlights of a stored lesson with the same id and text."
     )
 
 
 class LessonChange(WithOffsets):
-    add_tags: Names = []
-    remove_tags: Names = []
-    add_rationales: list[Rationale] = []
+    add_tags: Many[Name] = []
+    remove_tags: Many[Name] = []
+    add_rationales: Many[Rationale] = []
 
 
 class RetrainRequest(WithOffsets):
     model: ModelName = "auto"
-    items: list[Lesson] = []
-    options: dict[str, Any] = {}
+    items: Many[Lesson] = []
+    options: dict[str, Any] = Field({}, max_length=_MOST_FIELDS)
     compare: bool | None = Field(
         None,
         description="First train on some lessons, to report the quality beside `accurate`'s. "
@@ -151,7 +162,7 @@ class MailboxSettings(InMailbox):
 
 
 class PoolRequest(InMailbox):
-    items: list[Message]
+    items: Many[Message]
 
 
 class KeyRequest(Request):
@@ -166,6 +177,10 @@ class SuggestionsQuery(ClassifyOptions):
     explain: bool = False
     limit: int = Field(10, ge=1, le=100)
     strategy: Strategy = "default"
+
+
+class TagsQuery(InMailbox):
+    quality: bool = Field(True, description="Estimate each tag's quality, which needs a fit.")
 
 
 class MailboxesQuery(Request):
@@ -284,6 +299,7 @@ class Tag(BaseModel):
     description: str | None
     threshold: float
     lessons: int
+    declared: bool = Field(description="Whether it stays without lessons, as after a PUT.")
     quality: Estimate | None = None
 
 

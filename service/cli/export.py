@@ -7,8 +7,6 @@ from service.cli.connect import with_client
 from service.cli.terminal import json_line, write_utf8
 from whytag import Client
 
-DEFAULT_THRESHOLD = 0.5
-
 
 @with_client
 def export(client: Client) -> None:
@@ -19,10 +17,9 @@ def export(client: Client) -> None:
 
 def _records(client: Client) -> Iterator[dict[str, Any]]:
     settings = client.settings()
-    for tag in client.tags():
-        threshold = None if tag.threshold == DEFAULT_THRESHOLD else tag.threshold
-        fields = {"name": tag.name, "description": tag.description, "threshold": threshold}
-        yield {"tag_settings": fields}
+    for tag in client.tags(quality=False):
+        if tag.declared:  # The lessons bring the others back.
+            yield {"tag_settings": tag.model_dump(include={"name", "description", "threshold"})}
     for lesson in client.lessons():
         yield lesson.model_dump(mode="json", exclude_defaults=True)
     for message in client.pool():

@@ -15,8 +15,10 @@ from service.settings import Settings
 
 @contextmanager
 def in_process(settings: Settings) -> Iterator[httpx.BaseTransport]:
-    # Nothing encodes lessons in the background here, so `accurate` waits for all of them.
-    backend = Backend(settings.model_copy(update={"accurate_backlog": sys.maxsize}))
+    # Nothing encodes lessons in the background here, so `accurate` waits for all of them, and
+    # `auto` for about a minute's worth.
+    patience = {"accurate_backlog": sys.maxsize, "auto_backlog": 10 * settings.auto_backlog}
+    backend = Backend(settings.model_copy(update=patience))
     asgi = httpx.ASGITransport(Api(backend, router, trusted=True))
 
     async def answer(request: httpx.Request) -> httpx.Response:

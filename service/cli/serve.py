@@ -30,6 +30,7 @@ def serve(settings: Settings) -> None:
         _check_address(settings)
         prepare_encoder(settings.encoder, settings.device, settings.precision)
         os.environ.update(settings.environment(), WHYTAG_FAILURE_FILE=f"{scratch}/failure")
+        os.environ.update(WHYTAG_SUPERVISOR=str(os.getpid()))
         os.environ.update(PROMETHEUS_MULTIPROC_DIR=str(metrics), BENTOML_HOME=f"{scratch}/bentoml")
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         url = f"http://{host}:{settings.port}"

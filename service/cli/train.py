@@ -3,13 +3,14 @@
 import json
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from models.artefact import write_folder
+from models.artefact import MANIFEST, parse_manifest, write_folder
 from service.cli.options import LANGUAGE, with_settings
 from service.cli.reading import Files, with_reading
 from service.files import Reading, read_lessons
@@ -44,6 +45,7 @@ def train(
     given = dict(map(_setting, option or ())) | ({"paper": True} if paper else {})
     options = validate(catalog.TRAINERS[model].options, given)
     lessons, names = to_lessons(read_lessons(files, reading), settings)
+    _check_folder(out)
     language = load_language(settings)
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(f"Training {model}", total=1)
@@ -54,6 +56,14 @@ def train(
         )
         write_folder(catalog.train(model, lessons, names, options, workbench), out)
     print(f"Trained {model} on {len(lessons)} lessons and {len(names)} tags, into {out}.")
+
+
+def _check_folder(out: Path) -> None:
+    """Before an hour's training, and not after it."""
+    out.mkdir(parents=True, exist_ok=True)
+    TemporaryFile(dir=out).close()
+    if (out / MANIFEST).exists():
+        parse_manifest((out / MANIFEST).read_bytes())
 
 
 def _setting(pair: str) -> tuple[str, Any]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from service.errors import NotFound, within
+from service.errors import NotFound, Overloaded, within
 from service.http.parsing import validate
 from service.mailboxes import teaching
 from service.mailboxes.backend import Backend
@@ -10,6 +10,8 @@ from service.store import jobs, mailboxes
 from service.store.jobs import Job
 from training.catalog import TRAINERS
 from whytag import types
+
+_MOST_QUEUED = 16
 
 
 def submit(backend: Backend, name: str, request: types.RetrainRequest) -> types.Job:
@@ -19,6 +21,8 @@ def submit(backend: Backend, name: str, request: types.RetrainRequest) -> types.
     compare = bool(trainer and trainer.needs_transformer)
     if trainer and request.compare is not None:
         compare = request.compare
+    if sum(job.state == "queued" for job in list_all(backend, name).jobs) >= _MOST_QUEUED:
+        raise Overloaded("jobs_queued", f"This mailbox already has {_MOST_QUEUED} queued jobs.")
     if request.items:
         teaching.teach_batch(backend, name, request.items, request.offsets, merge=False)
     mailbox = backend.database.ask(mailboxes.find, name)

@@ -1,13 +1,14 @@
 """The process that runs jobs. Any number may share a store."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from models.errors import ModelError
-from service.errors import ServiceError
+from service.errors import ServiceError, Unavailable
 from service.jobs.lease import Lease, LeaseLost
 from service.jobs.work import Result, perform
 from service.logs import configure_logging, log
@@ -80,9 +81,9 @@ def _run(backend: Backend, job: Job) -> None:
                 _end(backend, job, perform(backend, job, mailbox, lease.report))
         except LeaseLost:
             log.info("job dropped", extra={"fields": {"job": job.id}})
-        except ServiceError:
+        except Unavailable:
             raise
-        except ModelError as error:
+        except (ModelError, ServiceError) as error:
             _end(backend, job, error=str(error))
         except Exception as error:
             log.exception("job failed", extra={"fields": {"job": job.id}})
@@ -107,5 +108,5 @@ def _end(
 
 
 if __name__ == "__main__":
-    exit_with_parent()
+    exit_with_parent(int(sys.argv[1]))
     work_forever(Settings())

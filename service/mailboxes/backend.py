@@ -1,8 +1,10 @@
 """What one process holds for all mailboxes: the store, the language, the caches and the queue."""
 
+import asyncio
 import threading
 from functools import partial
 from itertools import islice
+from weakref import WeakValueDictionary
 
 from models.accurate import Accurate
 from models.fast import Fast
@@ -49,6 +51,7 @@ class Backend:
         self._backlog = Backlog(self._encode_some) if encodes_ahead else None
         self._language: SharedLanguage | None = None
         self._loading = threading.Lock()
+        self._preparing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @property
     def language(self) -> SharedLanguage:
@@ -60,6 +63,21 @@ class Backend:
     @property
     def encodings(self) -> Encodings:
         return Encodings(self.database, self.language.learner)
+
+    async def ready(self, mailbox: Mailbox, with_fast: bool) -> Snapshot:
+        """Those who wait for a slow mailbox wait on the event loop, and hold no thread."""
+        snapshot = self.snapshots.current(mailbox)
+        if snapshot and (snapshot.fast or not with_fast):
+            return snapshot
+
+        def prepare() -> Snapshot:
+            loaded = self.snapshots.load(mailbox)
+            if with_fast:
+                self.fast(loaded)
+            return loaded
+
+        async with self._preparing.setdefault(mailbox.id, asyncio.Lock()):
+            return await asyncio.to_thread(prepare)
 
     def fast(self, snapshot: Snapshot) -> Fast:
         return snapshot.fast or self.snapshots.fast(snapshot, self.language.learner)

@@ -6,7 +6,7 @@ from functools import partial
 from models.document import Document
 from models.protocol import Model
 from service import metrics
-from service.errors import Overloaded, Unavailable
+from service.errors import OutOfSpace, Overloaded, Unavailable
 from service.mailboxes import replies
 from service.mailboxes.backend import Backend
 from service.mailboxes.messages import analyse, to_document
@@ -40,11 +40,11 @@ class Classifier:
         cls, backend: Backend, name: str, options: types.ClassifyOptions
     ) -> "Classifier":
         mailbox = await backend.database.peek(mailboxes.find, name)
-        snapshot = backend.snapshots.current(mailbox)
-        if snapshot and (options.model or mailbox.model) not in TRAINERS:
-            return cls(backend, mailbox, snapshot, options)
-        load = backend.snapshots.load
-        return await asyncio.to_thread(lambda: cls(backend, mailbox, load(mailbox), options))
+        is_trained = (options.model or mailbox.model) in TRAINERS
+        snapshot = await backend.ready(mailbox, with_fast=not is_trained)
+        if is_trained:
+            return await asyncio.to_thread(cls, backend, mailbox, snapshot, options)
+        return cls(backend, mailbox, snapshot, options)
 
     async def read(self, sent: types.Message) -> Message:
         if sent.text is not None:
@@ -73,17 +73,15 @@ class Classifier:
             return await (admit(work) if heavy else asyncio.to_thread(work))
         if self.asked == "accurate":
             return await admit(partial(self._by_accurate, document, settings.accurate_backlog))
-        if is_short and self.snapshot.fast is not None:
-            quick = self._by_fast(document)
-        else:
-            quick = await asyncio.to_thread(self._by_fast, document)
+        by_fast = partial(self._by_fast, document)
+        quick = by_fast() if is_short else await asyncio.to_thread(by_fast)
         if self.asked == "fast" or quick.prediction.sure or not self.snapshot.entries:
             return quick
         try:
             if not self.backend.admission.is_busy:
                 return await admit(partial(self._by_accurate, document, settings.auto_backlog))
             cause = "queue_full"
-        except (Overloaded, Unavailable) as error:
+        except (Overloaded, Unavailable, OutOfSpace) as error:
             cause = error.code
         metrics.FALLBACKS.labels(cause).inc()
         return quick

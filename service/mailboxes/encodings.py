@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import safetensors.numpy
 
+from models.document import READ_WORDS
 from models.transformer import Run
 from service import metrics
 from service.mailboxes.snapshots import Entry, Snapshot
@@ -13,6 +14,7 @@ from service.store.database import Database
 from training.learner import Learner
 
 _PAGE = 256
+_READ_CHARACTERS = 6 * READ_WORDS
 _POLL_SECONDS = 0.01
 
 
@@ -36,7 +38,8 @@ class Encodings:
 
     def backlog(self, snapshot: Snapshot) -> int:
         """The characters that are still to encode."""
-        return sum(len(entry.lesson.document.text) for entry in self.missing(snapshot).values())
+        lengths = (len(entry.lesson.document.text) for entry in self.missing(snapshot).values())
+        return sum(min(length, _READ_CHARACTERS) for length in lengths)
 
     def complete(
         self, snapshot: Snapshot, run: Run, progress: Callable[[float], None] = lambda share: None

@@ -35,7 +35,9 @@ class Highlighter:
         start, end = self._units.inward(first), self._units.inward(last)
         if start is None or end is None:
             detail = "An offset falls between the two UTF-16 units of one character."
-            raise Invalid("rationale_splits_character", detail, "/end" if start else "/start")
+            raise Invalid(
+                "rationale_splits_character", detail, "/start" if start is None else "/end"
+            )
         if quote is not None and _squeeze(quote) != _squeeze(self._text[start:end]):
             raise Invalid(
                 "rationale_mismatch",

@@ -14,8 +14,7 @@ from service.store.names import tag_key
 from training.lesson import Lesson, Rationale
 from whytag import types
 
-# Highlights may overlap, but each is quoted back, so their sum needs a bound too.
-_HIGHLIGHTED_TEXTS = 4
+_TEXTS = 4
 
 
 def check(sent: types.Lesson, offsets: types.Offsets | None, settings: Settings) -> records.Lesson:
@@ -61,15 +60,20 @@ def locate(
     """Each rationale's tag, which `given` has by key, and its span in code points."""
     enforce(settings, "max_rationales", len(rationales))
     highlighter, spans = Highlighter(text, offsets), []
-    room = _HIGHLIGHTED_TEXTS * settings.max_text_characters
     for index, rationale in enumerate(rationales):
         with within(f"/{index}"):
             start, end = highlighter.locate(rationale)
             spans.append((_tag_of(rationale, given), start, end))
-        if (room := room - (end - start)) < 0:
-            detail = f"The highlights add up to over {_HIGHLIGHTED_TEXTS} times the longest text."
-            raise Invalid("max_highlighted", detail)
+    bound_highlights(spans, settings)
     return [*dict.fromkeys(spans)]
+
+
+def bound_highlights(spans: Sequence[tuple[str, int, int]], settings: Settings) -> None:
+    """Highlights may overlap, but each is quoted back, so their sum needs a bound too."""
+    enforce(settings, "max_rationales", len(spans))
+    if sum(end - start for _, start, end in spans) > _TEXTS * settings.max_text_characters:
+        detail = f"The highlights add up to over {_TEXTS} times the longest text."
+        raise Invalid("max_highlighted", detail)
 
 
 def highlights(

@@ -14,9 +14,8 @@ from service.mailboxes.offsets import Units
 from service.mailboxes.snapshots import Snapshot
 from service.store.mailboxes import Mailbox
 from service.store.tags import Tag
-from whytag.types import Offsets
+from whytag.types import DEFAULT_THRESHOLD, Offsets
 
-DEFAULT_THRESHOLD = 0.5
 _WORD = re.compile(r"[^\W_]")
 
 Reply = dict[str, Any]

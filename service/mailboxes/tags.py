@@ -4,7 +4,6 @@ from sqlalchemy import Connection
 
 from service.mailboxes.backend import Backend
 from service.mailboxes.limits import enforce_name
-from service.mailboxes.replies import DEFAULT_THRESHOLD
 from service.mailboxes.teaching import writing
 from service.store import lessons, mailboxes, tags
 from service.store.mailboxes import Mailbox
@@ -15,17 +14,20 @@ from whytag import types
 _PAGE = 256
 
 
-def list_all(backend: Backend, name: str) -> types.Tags:
-    mailbox = backend.database.ask(mailboxes.find, name)
-    snapshot = backend.snapshots.load(mailbox)
-    estimates = backend.estimates(snapshot)
-    best = estimates.get("accurate", estimates["fast"])
+def list_all(backend: Backend, name: str, with_quality: bool) -> types.Tags:
+    mailbox, quality = backend.database.ask(mailboxes.find, name), {}
+    if with_quality:
+        estimates = backend.estimates(backend.snapshots.load(mailbox))
+        quality = estimates.get("accurate", estimates["fast"])
     with backend.database.read() as connection:
-        return types.Tags(tags=[_show(connection, tag, best.get(tag.id)) for tag in snapshot.tags])
+        found = tags.of_mailbox(connection, mailbox.id)
+        return types.Tags(tags=[_show(connection, tag, quality.get(tag.id)) for tag in found])
 
 
 def configure(backend: Backend, name: str, tag_name: str, settings: types.TagSettings) -> types.Tag:
     values = settings.model_dump(exclude_unset=True, exclude={"mailbox"})
+    if settings.threshold == types.DEFAULT_THRESHOLD:
+        values["threshold"] = None
     with writing(backend, name) as (connection, _, book):
         return _show(connection, book.declare(tag_name, **values))
 
@@ -72,7 +74,8 @@ def _show(connection: Connection, tag: Tag, quality: types.Estimate | None = Non
         id=tag.id,
         name=tag.name,
         description=tag.description,
-        threshold=DEFAULT_THRESHOLD if tag.threshold is None else tag.threshold,
+        threshold=types.DEFAULT_THRESHOLD if tag.threshold is None else tag.threshold,
         lessons=tags.count_lessons(connection, tag),
+        declared=tag.declared,
         quality=quality,
     )

@@ -6,10 +6,9 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
-from service.errors import NotFound, within
+from service.errors import Invalid, NotFound, within
 from service.mailboxes.backend import Backend
-from service.mailboxes.lessons import check, distinct, highlights, locate, to_body
-from service.mailboxes.limits import enforce
+from service.mailboxes.lessons import bound_highlights, check, distinct, highlights, locate, to_body
 from service.mailboxes.tag_book import TagBook
 from service.store import lessons, mailboxes, pool, tags
 from service.store.mailboxes import Mailbox
@@ -42,8 +41,10 @@ def teach_batch(
         for index, lesson in enumerate(checked):
             with within(f"/items/{index}"):
                 stored = _with_tag_ids(lesson, book)
-            old = earlier.get(digest(lesson.id))
-            latest[lesson.id] = _keeping_highlights(stored, old) if merge and old else stored
+                if merge and (old := earlier.get(digest(lesson.id))):
+                    stored = _keeping_highlights(stored, old)
+                    bound_highlights(stored.rationales, backend.settings)
+            latest[lesson.id] = stored
         _save(connection, mailbox, [*latest.values()])
     backend.answers.compare(mailbox, latest.values())
     replaced = len(earlier) + len(checked) - len(latest)
@@ -65,7 +66,11 @@ def change(backend: Backend, name: str, id: str, edit: types.LessonChange) -> ty
             spans = locate(edit.add_rationales, lesson.message.text, edit.offsets, given, settings)
         changes = {"rationales": lesson.rationales + spans, "time": datetime.now(UTC)}
         lesson = lesson.model_copy(update=changes).retagged({})
-        enforce(settings, "max_rationales", len(lesson.rationales), "/add_rationales")
+        if lesson.tags is None and not lesson.not_tags:
+            detail = "The lesson would say nothing any more. Delete it instead."
+            raise Invalid("tags_missing", detail, "/remove_tags")
+        with within("/add_rationales"):
+            bound_highlights(lesson.rationales, settings)
         _save(connection, mailbox, [lesson])
     resolved = highlights(lesson, book.names, edit.offsets)
     return types.Taught(id=id, version=mailbox.version, rationales=resolved)
@@ -73,10 +78,8 @@ def change(backend: Backend, name: str, id: str, edit: types.LessonChange) -> ty
 
 def undo(backend: Backend, name: str, id: str) -> types.Written:
     with writing(backend, name) as (connection, mailbox, _):
-        lesson = _require(connection, mailbox, id)
+        _require(connection, mailbox, id)
         lessons.delete(connection, mailbox.id, digest(id))
-        if not mailbox.closed:
-            tags.delete_unused(connection, lesson.mentioned)
     return types.Written(version=mailbox.version)
 
 
@@ -105,6 +108,8 @@ def writing(backend: Backend, name: str) -> Iterator[tuple[Connection, Mailbox, 
     with backend.database.write() as connection:
         mailbox = mailboxes.begin_write(connection, name)
         yield connection, mailbox, TagBook(connection, mailbox, backend.settings)
+        if not mailbox.closed:
+            tags.delete_unused(connection, mailbox.id)
     backend.encode_soon(mailbox)
 
 
@@ -114,14 +119,11 @@ def _with_tag_ids(lesson: Lesson, book: TagBook) -> Lesson:
 
 
 def _keeping_highlights(new: Lesson, old: Lesson) -> Lesson:
-    if new.message.text != old.message.text or not old.rationales:
+    kept = [span for span in old.rationales if span[0] not in new.not_tags]
+    if new.message.text != old.message.text or not kept:
         return new
-    highlighted = [tag for tag, _, _ in old.rationales]
-    both = {
-        "tags": [*(new.tags or ()), *highlighted],
-        "rationales": old.rationales + new.rationales,
-    }
-    return new.model_copy(update=both).retagged({})
+    given = [*(new.tags or ()), *(tag for tag, _, _ in kept)]
+    return new.model_copy(update={"tags": given, "rationales": kept + new.rationales}).retagged({})
 
 
 def _save(connection: Connection, mailbox: Mailbox, taught: list[Lesson]) -> None:

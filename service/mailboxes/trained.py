@@ -26,20 +26,29 @@ class TrainedModels:
         self._cache: Cache[Trained] = Cache("models", nbytes)
 
     def load(self, mailbox: Mailbox, name: str, language: Language) -> Trained:
-        key = (mailbox.id, name)
-        with self._cache.loading(key):
-            with self._database.read() as connection:
-                if not (stored := models.find(connection, mailbox.id, name)):
-                    raise not_trained(name, f"{name} has not been trained for this mailbox.")
-                if (cached := self._cache.get(key)) and cached.stored.id == stored.id:
-                    return cached
-                files = models.files(connection, stored)
-            try:
-                trained = Trained(stored, load(files, language))
-            except ModelError as error:
-                raise not_trained(name, str(error)) from None
-            self._cache.put(key, trained, trained.model.nbytes)
-            return trained
+        """While one request loads a new model, the others are answered by the old one."""
+        cached = self._cache.get((mailbox.id, name))
+        if cached and cached.stored == self._database.ask(models.find, mailbox.id, name):
+            return cached
+        loading = self._cache.loading((mailbox.id, name))
+        if cached and loading.locked():
+            return cached
+        with loading:
+            return self._load_newest(mailbox, name, language)
+
+    def _load_newest(self, mailbox: Mailbox, name: str, language: Language) -> Trained:
+        with self._database.read() as connection:
+            if not (stored := models.find(connection, mailbox.id, name)):
+                raise not_trained(name, f"{name} has not been trained for this mailbox.")
+            if (cached := self._cache.get((mailbox.id, name))) and cached.stored == stored:
+                return cached
+            files = models.files(connection, stored)
+        try:
+            trained = Trained(stored, load(files, language))
+        except ModelError as error:
+            raise not_trained(name, str(error)) from None
+        self._cache.put((mailbox.id, name), trained, trained.model.nbytes)
+        return trained
 
     def forget(self, mailbox: Mailbox) -> None:
         for name in TRAINERS:

@@ -8,9 +8,9 @@ route = Router()
 
 
 @route("GET", "/tags")
-def list_tags(call: Call, fields: types.InMailbox) -> types.Tags:
+def list_tags(call: Call, fields: types.TagsQuery) -> types.Tags:
     """Every tag, with its lessons and estimated quality."""
-    return tags.list_all(call.backend, call.mailbox)
+    return tags.list_all(call.backend, call.mailbox, fields.quality)
 
 
 @route("PUT", "/tags/{name}")

@@ -1,6 +1,5 @@
 """A mailbox's tags."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -26,6 +25,11 @@ class Tag:
 
 
 _OF_MAILBOX = select(tags).where(tags.c.mailbox_id == bindparam("mailbox_id"))
+_DELETE_UNUSED = tags.delete().where(
+    tags.c.mailbox_id == bindparam("mailbox"),
+    ~tags.c.declared,
+    ~exists().where(mentions.c.tag_id == tags.c.id),
+)
 
 
 def of_mailbox(connection: Connection, mailbox_id: str) -> list[Tag]:
@@ -54,7 +58,6 @@ def delete(connection: Connection, tag: Tag) -> None:
     encodings.delete(connection, tag.mailbox_id, tag.id)
 
 
-def delete_unused(connection: Connection, ids: Collection[str]) -> None:
+def delete_unused(connection: Connection, mailbox_id: str) -> None:
     """Drop those that only a lesson had created, and that no lesson names any more."""
-    mentioned = exists().where(mentions.c.tag_id == tags.c.id)
-    connection.execute(tags.delete().where(tags.c.id.in_(ids), ~tags.c.declared, ~mentioned))
+    connection.execute(_DELETE_UNUSED, {"mailbox": mailbox_id})

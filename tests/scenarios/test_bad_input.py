@@ -15,6 +15,7 @@ LESSON = {"text": SECRET, "tags": ["billing"]}
         ("/classify", {"text": SECRET, "colour/hue": 1}, 422, "unknown_field", "/colour~1hue"),
         ("/classify", {"text": [SECRET]}, 422, "invalid_field", "/text"),
         ("/classify", {"text": SECRET, "html": SECRET}, 422, "invalid_field", ""),
+        ("/classify", dict.fromkeys(map(str, range(101))), 422, "invalid_field", ""),
         ("/classify", {}, 422, "invalid_field", ""),
         ("/classify", {"eml": f"{SECRET}!"}, 422, "not_base64", "/eml"),
         ("/classify", {"text": SECRET, "model": "best"}, 422, "invalid_field", "/model"),

@@ -76,6 +76,7 @@ def test_the_same_id_replaces_a_lesson(mailbox):
     second = mailbox.teach(INVOICE, ["billing"])
     assert (first.id, first.version + 1) == (second.id, second.version)
     assert [lesson.tags for lesson in mailbox.lessons()] == [["billing"]]
+    assert [tag.name for tag in mailbox.tags()] == ["billing"]
 
 
 def test_listed_lessons_can_be_taught_again(server, taught):
@@ -113,6 +114,14 @@ def test_merging_a_batch_keeps_highlights_made_since(mailbox):
     mailbox.change("m", add_rationales=[{"quote": "overdue"}])
     assert mailbox.teach_batch([plain], merge=True).replaced == 1
     assert [r.quote for r in mailbox.lesson("m").rationales] == ["overdue"]
+    mailbox.teach_batch([plain | {"tags": [], "not_tags": ["billing"]}], merge=True)
+    assert (mailbox.lesson("m").tags, mailbox.lesson("m").rationales) == ([], [])
+
+
+def test_a_change_cannot_leave_a_lesson_that_says_nothing(mailbox):
+    mailbox.teach(LUNCH, not_tags=["billing"], id="m")
+    with pytest.raises(WhytagError, match="say nothing"):
+        mailbox.change("m", remove_tags=["billing"])
 
 
 def test_a_batch_is_all_or_nothing(taught):
