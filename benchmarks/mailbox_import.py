@@ -98,22 +98,26 @@ def hostile_mail() -> Iterator[tuple[str, bytes]]:
     yield "a header of 10 MB", b"Subject: " + b"=?a?q? " * 1_430_000 + b"\n\nHi"
 
 
+def cpu_seconds(server: Server) -> float:
+    return sum(sum(process.cpu_times()[:2]) for process in server.processes())
+
+
 def hostile(folder: Path) -> bool:
-    server = Server(folder / "hostile")
+    server = Server(folder / "hostile", "--no-trainer")
     rows, met = [], True
     try:
         server.client("default").teach("Your invoice is overdue.", ["billing"], ["invoice"])
         for name, raw in hostile_mail():
             for model in ("fast", "accurate"):
-                started = time.perf_counter()
+                started, cpu_before = time.perf_counter(), cpu_seconds(server)
                 reply = server.http.post(
                     f"/classify?model={model}",
                     content=raw,
                     headers={"Content-Type": "message/rfc822"},
                 )
-                seconds = time.perf_counter() - started
+                seconds, cpu = time.perf_counter() - started, cpu_seconds(server) - cpu_before
                 outcome = "answered" if reply.is_success else reply.json()["detail"]
-                rows.append([name, model, f"{seconds:.2f}", outcome])
+                rows.append([name, model, f"{seconds:.2f}", f"{cpu:.2f}", outcome])
                 met &= seconds <= MAX_SECONDS and reply.status_code in (200, 413)
         filters = sorted(cost_of("filter", "--url", server.url) for _ in range(7))
     finally:
@@ -121,7 +125,7 @@ def hostile(folder: Path) -> bool:
     median = filters[len(filters) // 2]
     print(f"whytag filter --url: {median.seconds:.2f} s, {median.cpu_seconds:.2f} CPU s.\n")
     met &= median.seconds <= MAX_FILTER_SECONDS
-    print(markdown_table(["message", "model", "seconds", "outcome"], rows))
+    print(markdown_table(["message", "model", "seconds", "CPU seconds", "outcome"], rows))
     return met
 
 
