@@ -33,7 +33,8 @@ class PieceTable:
         self._tokenizer = tokenizer
         self._pieces = pieces
         self._words = words
-        self._unknown = set(tokenizer.get_added_tokens_decoder())
+        # SentencePiece marks the start of a word, in Japanese often with a piece of its own.
+        self._unknown = {*tokenizer.get_added_tokens_decoder(), tokenizer.token_to_id("▁")}
         # Vocabularies list their pieces by frequency, after any number of reserved places.
         self._commonest = tokenizer.encode("the", add_special_tokens=False).ids[0]
 
