@@ -102,7 +102,7 @@ def descend(session: Session, options: FineTuneOptions, step: Callable[[], None]
     batches = [
         batch.tolist()
         for _ in range(options.epochs)
-        for batch in torch.randperm(len(examples)).split(options.batch_size)
+        for batch in torch.split(torch.randperm(len(examples)), options.batch_size)
     ]
     session.layers.learning.train(options.dropout)
     network.drop.train(options.dropout)
