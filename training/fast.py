@@ -1,7 +1,6 @@
 """Fit `fast`."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +12,7 @@ from models.focus import Focus, log_bias
 from models.protocol import TagId
 from models.reasons import Highlighter
 from models.vectors import WordVectors
+from training.corpus import Corpus
 from training.heads import Examples, constants, fit_calibration, fit_focus, no_bias
 from training.notes import KeyedBag
 from training.ridge import Penalties, Ridge
@@ -21,45 +21,6 @@ from training.syllabus import Syllabus
 
 _PENALTIES = Penalties(lesson=0.5, highlight=0.2, generic=2.0)
 _MOST_SPELLINGS = 2_000_000
-
-
-class Corpus:
-    """Bags laid end to end, with one entry for each word that they share."""
-
-    def __init__(self, bags: Sequence[KeyedBag], vectors: WordVectors) -> None:
-        sizes = [len(each.keys) for each in bags]
-        self.keys, self.columns = np.unique(
-            np.concatenate([each.keys for each in bags]), return_inverse=True
-        )
-        places = np.empty(len(self.keys), np.int64)
-        places[self.columns] = np.arange(len(self.columns))
-        words = list(chain.from_iterable(each.bag.words for each in bags))
-        self.entries = vectors.entries([words[at] for at in places.tolist()])
-        self.zones = np.concatenate([each.bag.zones for each in bags])
-        self.rows = np.arange(len(bags)).repeat(sizes)
-        counts = np.concatenate([each.bag.counts for each in bags])
-        self.plain = counts * self.entries.rarity[self.columns]
-        self.bags = len(bags)
-        self._occurrences = np.exp(counts - 1)
-        self._starts, self._shape = np.cumsum([0, *sizes]), (len(bags), len(self.keys))
-
-    def matrix(self, weights: Floats) -> sparse.csr_array:
-        """[bags, words], with rows of length 1."""
-        lengths = np.sqrt(np.bincount(self.rows, weights**2, self.bags), dtype=np.float32) + 1e-12
-        matrix = sparse.csr_array(
-            (weights / lengths[self.rows], self.columns.copy(), self._starts.copy()), self._shape
-        )
-        matrix.eliminate_zeros()
-        return matrix
-
-    def word_shares(self) -> sparse.csr_array:
-        """[bags, words]: each word's share of the running text."""
-        totals = np.bincount(self.rows, self._occurrences).astype(np.float32)
-        shares = self._occurrences / totals[self.rows]
-        return sparse.csr_array((shares, self.columns, self._starts), self._shape)
-
-    def meanings(self, weights: Floats) -> Floats:
-        return unit(self.matrix(weights) @ self.entries.vectors)
 
 
 class GenericWords:

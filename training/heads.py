@@ -59,17 +59,18 @@ def _traits(syllabus: Syllabus, examples: Examples, lengths: Floats) -> Floats:
     directions = unit(centres)
     overlaps = directions @ directions.T - 2 * np.eye(len(centres), dtype=np.float32)
     brevity = np.array([30 / (30 + len(note.text.keys)) for note in syllabus.notes], np.float32)
-    columns = [
-        1,
-        np.log(np.maximum(lengths, 0.3)),
-        syllabus.counts**-0.5,
-        np.linalg.norm(centres, axis=1),
-        overlaps.max(axis=1, initial=0),
-        np.sqrt(np.mean((examples.generic @ directions.T) ** 2, axis=0)),
-        brevity @ syllabus.given / syllabus.counts,
-        syllabus.highlighted_share,
-        syllabus.counts / max(len(syllabus.lessons), 1),
-        syllabus.trust.sum(axis=0) / max(len(syllabus.lessons), 1),
-        (syllabus.given.sum(axis=1) != 1).sum() / (len(syllabus.lessons) + 5),
-    ]
-    return np.array(np.broadcast_arrays(*columns), np.float32).T
+    lessons = max(len(syllabus.lessons), 1)
+    traits = {
+        "constant": 1,
+        "length of its weights": np.log(np.maximum(lengths, 0.3)),
+        "scarcity of lessons": syllabus.counts**-0.5,
+        "likeness of its lessons": np.linalg.norm(centres, axis=1),
+        "likeness to the nearest tag": overlaps.max(axis=1, initial=0),
+        "likeness to generic mail": np.sqrt(np.mean((examples.generic @ directions.T) ** 2, 0)),
+        "brevity of its lessons": brevity @ syllabus.given / syllabus.counts,
+        "share highlighted": syllabus.highlighted_share,
+        "share of the mailbox": syllabus.counts / lessons,
+        "trust in the others' lessons": syllabus.trust.sum(axis=0) / lessons,
+        "lessons with no tag or several": (syllabus.given.sum(axis=1) != 1).sum() / (lessons + 5),
+    }
+    return np.array(np.broadcast_arrays(*traits.values()), np.float32).T

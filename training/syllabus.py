@@ -33,12 +33,11 @@ class Syllabus:
         self.given = self._flags([lesson.tags for lesson in self.lessons])
         self.rejected = self._flags([lesson.not_tags for lesson in self.lessons])
         self.counts: Floats = self.given.sum(axis=0)
-        marked = [(at, tag) for at, note in enumerate(self.notes) for tag in note.highlighted]
-        self.marked = marked
+        self.marked = [(at, tag) for at, note in enumerate(self.notes) for tag in note.highlighted]
         """Each pair of a lesson and a tag that it has highlights for."""
-        self.marked_lessons = np.array([at for at, _ in marked], np.int64)
-        self.marked_columns = np.array([self.column[tag] for _, tag in marked], np.int64)
-        self.marked_tags = self._flags([frozenset([tag]) for _, tag in marked])
+        self.marked_lessons = np.array([at for at, _ in self.marked], np.int64)
+        self.marked_columns = np.array([self.column[tag] for _, tag in self.marked], np.int64)
+        self.marked_tags = self._flags([frozenset([tag]) for _, tag in self.marked])
 
     @lazy
     def trust(self) -> Floats:
