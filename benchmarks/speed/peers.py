@@ -52,7 +52,8 @@ def model2vec(texts: list[str], tags: list[str]) -> Tagger:
 def sentence_transformers(texts: list[str], tags: list[str], backend: str = "torch") -> Tagger:
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer(ENCODER, device="cpu", backend=backend)
+    on_cpu = {"provider": "CPUExecutionProvider"} if backend == "onnx" else None
+    model = SentenceTransformer(ENCODER, device="cpu", backend=backend, model_kwargs=on_cpu)
     return _with_head(lambda some: model.encode(some, prompt="query: "), texts, tags)
 
 

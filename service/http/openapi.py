@@ -36,7 +36,11 @@ def document(router: Router) -> Schema:
 def _operation(route: Route, schemas: Schema) -> Schema:
     responses: Schema = {
         str(status): {"description": HTTPStatus(status).phrase}
-        | ({} if status == 204 else {"content": {route.gives: _content(route.reply, route.gives)}})
+        | (
+            {}
+            if status in (204, 307)
+            else {"content": {route.gives: _content(route.reply, route.gives)}}
+        )
         for status in route.statuses
     }
     for errors in ("4XX", "5XX"):
