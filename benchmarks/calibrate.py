@@ -6,7 +6,7 @@ python -m benchmarks.calibrate [--write]
 import argparse
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.data import add_shared_argument, load_quality, to_document
+from benchmarks.data import Row, add_shared_argument, load_quality, to_document
 from benchmarks.defaults import Defaults
 from benchmarks.mailboxes import Mailbox, dev_mailboxes
 from benchmarks.results import markdown_table
@@ -23,18 +23,19 @@ from models.fast import places_in
 from training.evaluation import calibration_error
 
 MODELS = ("fast", "accurate")
-_SHRINKAGE = 6e-4
+_SHRINKAGE = 1e-3
 _MESSAGES_FOR_WORDS = 20
 # What an error weighs, beside a wrong tag on mail that deserves another. People with a small
 # mailbox expect to see their tags given, and on mail with several tags F1 peaks below a half.
-_MISS_COSTS = {"everyday": 3.0, "enron": 1.4}
-_MISS_COST_OF_ONLY_TAG = 4.0
-_STRAY_COSTS = {"newsgroups": 1.2, "everyday": 1.2}
+_MISS_COSTS = {"everyday": 3.0, "enron": 1.8}
+_MISS_COSTS_OF_ONLY_TAG = {"fast": 4.5, "accurate": 3.0}
+_STRAY_COSTS = {"newsgroups": 1.35, "everyday": 1.3}
 
 
 class Sample(NamedTuple):
     """What one model made of one mailbox."""
 
+    model: str
     mailbox: Mailbox
     traits: np.ndarray
     scores: np.ndarray
@@ -52,9 +53,7 @@ def sample(defaults: Defaults, mailbox: Mailbox) -> dict[str, Sample]:
     highlighted = []
     for row, document in zip(mailbox.asked, documents, strict=True):
         reading = fast.read(document)
-        judged = "rationales" in row and len(highlighted) < _MESSAGES_FOR_WORDS
-        judged &= bool(row.get("rationales")) or not row["tags"]
-        judged &= mailbox.source != "newsgroups"
+        judged = len(highlighted) < _MESSAGES_FOR_WORDS and _shows_highlights(row)
         passage = accurate.reader.read(document, defaults.run, judged)
         scores["fast"].append(reading.scores)
         scores["accurate"].append(accurate.scores(passage, reading))
@@ -69,6 +68,7 @@ def sample(defaults: Defaults, mailbox: Mailbox) -> dict[str, Sample]:
     true = np.array([[tag in row["tags"] for tag in fast.tags] for row in mailbox.asked])
     return {
         name: Sample(
+            name,
             mailbox,
             model.calibration.traits,
             np.stack([*map(model.calibration.conditions, scores[name])], axis=1),
@@ -78,6 +78,11 @@ def sample(defaults: Defaults, mailbox: Mailbox) -> dict[str, Sample]:
         )
         for name, model in zip(MODELS, (fast, accurate), strict=True)
     }
+
+
+def _shows_highlights(row: Row) -> bool:
+    """A row has highlights, or would have some if it deserved a tag."""
+    return "rationales" in row and (bool(row["rationales"]) or not row["tags"])
 
 
 def curves(each: Sample, constants: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -97,7 +102,7 @@ def fit_tags(samples: Sequence[Sample]) -> np.ndarray:
         if source == "everyday":
             costs *= np.maximum(each.true.sum(axis=1, keepdims=True), 1)  # Two topics count double.
         if len(each.traits) == 1:
-            costs = np.where(each.true, _MISS_COST_OF_ONLY_TAG, 1)
+            costs = np.where(each.true, _MISS_COSTS_OF_ONLY_TAG[each.model], 1)
         weights.append(costs / costs.sum() * len(each.traits) ** 0.5 / episodes[each.mailbox.kind])
     # The optimiser works on standardised traits, so that one shrinkage suits them all.
     traits = np.concatenate([each.traits for each in samples])[:, 1:]
@@ -155,6 +160,20 @@ def figures(samples: Sequence[Sample], constants: np.ndarray, limits: np.ndarray
     return "{:.1f} / {:.1f}".format(*100 * np.mean(found, axis=0))
 
 
+def check(samples: Sequence[Sample]) -> Iterator[list[str]]:
+    """Each set's figures with the constants of all sets, and with those of only the others."""
+    of_all = fit_tags(samples), bounds(samples)
+    for source in dict.fromkeys(each.mailbox.source for each in samples):
+        own = [each for each in samples if each.mailbox.source == source]
+        others = [each for each in samples if each.mailbox.source != source]
+        yield [source, figures(own, *of_all), figures(own, fit_tags(others), bounds(others))]
+
+
+def write(fitted: dict[str, dict[str, np.ndarray]]) -> None:
+    text = json.dumps(fitted, default=lambda array: array.astype(float).round(2).tolist())
+    Path("training/constants.json").write_text(text.replace("], ", "],\n ") + "\n")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="replace training/constants.json")
@@ -162,19 +181,11 @@ def main() -> None:
     args = parser.parse_args()
     defaults = Defaults()
     sampled = [sample(defaults, each) for each in dev_mailboxes(load_quality(args.shared))]
-    fitted, rows = {}, []
-    for model in MODELS:
-        samples = [each[model] for each in sampled]
-        fitted[model] = fit(samples)
-        for source in dict.fromkeys(each.mailbox.source for each in samples):
-            own = [each for each in samples if each.mailbox.source == source]
-            others = [each for each in samples if each.mailbox.source != source]
-            seen = figures(own, fitted[model]["tags"], fitted[model]["bounds"])
-            rows.append([model, source, seen, figures(own, fit_tags(others), bounds(others))])
-    print(markdown_table(["model", "set", "F1 / ECE, in the fit", "left out of it"], rows))
+    by_model = {model: [each[model] for each in sampled] for model in MODELS}
     if args.write:
-        text = json.dumps(fitted, default=lambda array: array.astype(float).round(2).tolist())
-        Path("training/constants.json").write_text(text.replace("], ", "],\n ") + "\n")
+        write({model: fit(samples) for model, samples in by_model.items()})
+    rows = [[model, *row] for model, samples in by_model.items() for row in check(samples)]
+    print(markdown_table(["model", "set", "F1 / ECE, in the fit", "left out of it"], rows))
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ class Mailbox(NamedTuple):
 
 
 def dev_mailboxes(quality: ModuleType) -> Iterator[Mailbox]:
+    strays = [everyday.only([], rows[0]) for _, rows in everyday.kinds("dev").values()][::2]
     for name, (limit, episodes) in _PLAN.items():
         train, dev = quality.load(name, "train"), quality.load(name, "dev")
         random.Random(0).shuffle(dev)
@@ -36,9 +37,13 @@ def dev_mailboxes(quality: ModuleType) -> Iterator[Mailbox]:
                 lessons = quality.sample(name, train, shots, seed)
                 # ASRS has only 66 dev reports, so the unused training reports join them.
                 spare = [row for row in train if row not in lessons] if name == "asrs" else []
-                yield Mailbox(name, f"{name} {shots}", lessons, (dev + spare)[:limit])
+                yield Mailbox(name, f"{name} {shots}", lessons, (dev + spare)[:limit] + strays)
         if name == "newsgroups":
             yield from _unusual_newsgroups(quality, train, dev)
+        if name == "imdb":
+            for seed in range(3):
+                lessons = _plain(quality.sample(name, train, 20, seed))
+                yield Mailbox(name, "imdb plain", lessons, _plain(dev[:100]))
     yield from _everyday()
 
 
@@ -59,9 +64,26 @@ def _unusual_newsgroups(quality: ModuleType, train: list[Row], dev: list[Row]) -
     for turn in range(6):
         lessons = quality.sample("newsgroups", train, 5, turn % 5)
         yield Mailbox("newsgroups", "newsgroups single", *single_tag(lessons, turn, dev))
+    # Without these, highlights would pass for a sign that all mail has a tag, as in IMDB and ASRS.
+    untagged = [row for row in train if not row["tags"]]
+    for seed, shots in enumerate((1, 1, 3, 5)):
+        lessons = [*map(_subject_highlighted, quality.sample("newsgroups", train, shots, seed))]
+        yield Mailbox("newsgroups", "newsgroups highlighted", lessons, dev[:300])
+        lessons = quality.sample("newsgroups", train, 5, seed) + untagged[seed::4][: 4 * shots]
+        yield Mailbox("newsgroups", "newsgroups untagged", lessons, dev[:300])
     for turn in range(4):
         lessons = quality.sample("newsgroups", train, 20, turn % 2)
         yield Mailbox("newsgroups", "newsgroups newcomer", *_newcomer(lessons, turn, dev[:300]))
+
+
+def _subject_highlighted(row: Row) -> Row:
+    return row | {
+        "rationales": [{"tag": row["tags"][0], "start": 0, "end": row["text"].find("\n")}]
+    }
+
+
+def _plain(rows: list[Row]) -> list[Row]:
+    return [row | {"rationales": []} for row in rows]
 
 
 def _newcomer(lessons: list[Row], turn: int, asked: list[Row]) -> tuple[list[Row], list[Row]]:
@@ -82,7 +104,10 @@ def _everyday() -> Iterator[Mailbox]:
         for seed in range(count):
             lessons, asked = everyday.episode("dev", tags, shots, seed)
             if shots and seed % 4 == 3:
-                lessons = [row | {"rationales": []} for row in lessons]
+                lessons = _plain(lessons)
+            if shots and seed % 3 == 2:
+                none = random.Random(seed).sample([row for row in asked if not row["tags"]], 6)
+                lessons, asked = lessons + none, [row for row in asked if row not in none]
             yield Mailbox("everyday", f"everyday {tags}x{shots}", lessons, asked + _mixed(asked))
 
 

@@ -21,7 +21,6 @@ from models.transformer import Run, Transformer
 from models.zones import find_zones, subject_end, zones_at
 
 _SUBJECT_WEIGHT = 2
-_BEST_SENTENCE_SHARE = 0.3
 
 
 class Passage(NamedTuple):
@@ -43,11 +42,13 @@ class SentenceReader:
 
     def read(self, document: Document, run: Run, with_words: bool = False) -> Passage:
         opening = document.opening
-        sentences = self.encoder.tokenize(document.sentence_texts(opening))
+        texts = document.sentence_texts(opening)
+        sentences = self.encoder.tokenize(texts)
         outputs = run(self.encoder, sentences, with_words) if sentences else []
         starts = document.sentences[: len(opening), 0]
         weights = np.sqrt(np.bincount(document.sentence_of_word)[: len(opening)], dtype=np.float32)
         weights[starts < subject_end(document.text, document.body_start)] *= _SUBJECT_WEIGHT
+        weights *= _is_first(texts)
         zones = find_zones(document.text[:READ_CHARACTERS], document.body_start)
         words = by_word(document, opening, sentences, outputs) if with_words else []
         return Passage(
@@ -65,7 +66,7 @@ class SentenceReader:
 @dataclass(frozen=True, eq=False)
 class Accurate:
     fast: Fast
-    fast_share: float
+    fast_shares: Floats
     reader: SentenceReader
     focus: Focus
     meanings: Floats
@@ -108,8 +109,9 @@ class Accurate:
         whole = seconded(*meaning @ self.meanings.T / (np.linalg.norm(meaning.sum(axis=0)) + 1e-9))
         own_sentences = passage.vectors * self.focus.heeds(passage.zones)[:, None]
         best = (own_sentences @ self.meanings.T).max(axis=0)
-        own = whole + _BEST_SENTENCE_SHARE * (best - whole)
-        blend: Floats = own + self.fast_share * (reading.scores - own)
+        # The more sentences there are, the likelier that the best is so by chance.
+        own = whole + (best - whole) / max(len(passage.vectors), 4) ** 0.5
+        blend: Floats = own + self.fast_shares * (reading.scores - own)
         return blend
 
     def word_features(
@@ -138,6 +140,12 @@ class Accurate:
         by_word = np.array([self.fast.support(reading, tag), named])
         alone, named = at_places(by_word, places_in(reading.bag, document))
         return np.maximum(relative(by_sentence * (in_context + alone)), named)
+
+
+def _is_first(texts: list[str]) -> list[bool]:
+    """A sentence that a thread repeats counts once."""
+    first: dict[str, int] = {}
+    return [first.setdefault(text, at) == at for at, text in enumerate(texts)]
 
 
 def _padded(values: Floats, length: int) -> Floats:

@@ -76,7 +76,7 @@ def fit_accurate(
     (meanings,), lengths = ridge.fit(np.concatenate(examples))
     return Accurate(
         fast=fast,
-        fast_share=_fast_share(syllabus),
+        fast_shares=_fast_shares(syllabus),
         reader=reader,
         focus=focus,
         meanings=np.ascontiguousarray(meanings.T),
@@ -92,9 +92,18 @@ def _focus(syllabus: Syllabus, plain: Examples) -> Focus:
     return fit_focus(syllabus, reasons - _ORDINARY * plain.lessons.mean(axis=0))
 
 
-def _fast_share(syllabus: Syllabus) -> float:
-    """The shorter the owner's highlights, the more their tags hang on single words."""
-    return 1 / (1 + (syllabus.habit.words / 3) ** 2)
+def _fast_shares(syllabus: Syllabus) -> Floats:
+    """The shorter the highlights, the more a tag hangs on single words.
+
+    One that hangs on names is left to `fast`: to the encoder, all ticket numbers are alike.
+    """
+    only_names = [
+        len(syllabus.notes[at].names.get(tag, ())) == len(syllabus.notes[at].highlighted[tag].keys)
+        for at, tag in syllabus.marked
+    ]
+    named = np.array(only_names, np.float32) @ syllabus.marked_tags / syllabus.counts
+    shares: Floats = np.maximum(named, 1 / (1 + (syllabus.habit.words / 3) ** 2))
+    return shares
 
 
 def _highlights(syllabus: Syllabus, encodings: Sequence[Tensors]) -> tuple[Floats, Floats]:

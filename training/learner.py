@@ -25,7 +25,7 @@ from training.lesson import Lesson
 from training.notes import Notebook, digest_of
 from training.syllabus import Syllabus
 
-FORMAT = 2
+FORMAT = 3
 """Raise it whenever `encode` would give something else: stored encodings are keyed by it."""
 
 _CENTRING = 0.85
