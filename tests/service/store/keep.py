@@ -1,0 +1,51 @@
+"""Adds a store of today's format to `kept/`: python -m tests.service.store.keep
+
+Run it when the format changes. The stores that are there already stay as they are, for ever.
+"""
+
+import lzma
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from service.store.backups import back_up
+from service.store.migrate import FORMAT
+from tests.operations.mail import LESSONS
+from tests.support import Server
+
+KEPT = Path(__file__).with_name("kept")
+MAILBOX = "Ana@Example.com"
+INVENTED = {
+    "id": "81f@example.com",
+    "subject": "Quittung 🧾",
+    "text": "Your receipt is attached.",
+    "sender": "shop@example.com",
+    "recipients": ["ana@example.com"],
+    "list_id": "offers.example.com",
+    "tags": ["receipts"],
+    "not_tags": ["travel"],
+    "rationales": [{"quote": "receipt"}],
+}
+
+
+def fill(ana):
+    ana.teach_batch([*LESSONS, INVENTED, {"id": "lunch", "text": "Lunch on Friday?", "tags": []}])
+    ana.set_tag("travel", description="Flights and hotels", threshold=0.4)
+    ana.add_to_pool([{"id": "pooled", "text": "The parcel arrives tomorrow."}])
+    assert ana.retrain("rb-bow-proto").state == "done"
+    ana.rename_tag("receipts", "billing")
+    ana.configure(model="rb-bow-proto", exclusive=True, closed=True)
+    assert ana.retrain("accurate").state == "done"
+    return ana.create_key(mailbox=MAILBOX).key
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        server, backup = Server(Path(scratch, "data")), Path(scratch, "backup")
+        try:
+            key = fill(server.client(MAILBOX))
+        finally:
+            server.stop()
+        back_up(server.data, backup)
+        with lzma.open(KEPT / f"format-{FORMAT}.sqlite3.xz", "xb") as kept:
+            kept.write(backup.read_bytes())
+        (KEPT / f"format-{FORMAT}.txt").write_text(f"{key}\n")

@@ -1,0 +1,71 @@
+"""What any release stored, every later one opens whole. The keys in `kept/` open nothing else."""
+
+import lzma
+
+import pytest
+
+from service.cli.in_process import in_process
+from service.settings import Settings
+from service.store import keys
+from service.store.backups import restore
+from service.store.migrate import FORMAT
+from service.store.names import digest
+from tests.service.store.keep import KEPT
+from whytag import Client
+
+A_BILL = "We have not received payment of the overdue invoice."
+
+
+@pytest.fixture(params=range(1, FORMAT + 1))
+def version(request):
+    return request.param
+
+
+@pytest.fixture
+def settings(version, tmp_path):
+    backup = tmp_path / "backup"
+    backup.write_bytes(lzma.decompress((KEPT / f"format-{version}.sqlite3.xz").read_bytes()))
+    restore(backup, tmp_path / "data")
+    return Settings(data=tmp_path / "data")
+
+
+@pytest.fixture
+def ana(settings):
+    with in_process(settings) as transport:
+        yield Client(mailbox="ana@example.com", transport=transport)
+
+
+def test_its_lessons_settings_and_pool_are_there(ana):
+    assert len([*ana.lessons()]) == 8
+    assert ana.lesson("81f@example.com").model_dump(exclude_none=True, exclude={"time"}) == {
+        "id": "81f@example.com",
+        "subject": "Quittung 🧾",
+        "text": "Your receipt is attached.",
+        "sender": "shop@example.com",
+        "recipients": ["ana@example.com"],
+        "list_id": "offers.example.com",
+        "tags": ["billing"],
+        "not_tags": ["travel"],
+        "rationales": [{"tag": "billing", "start": 17, "end": 24, "quote": "receipt"}],
+    }
+    assert [(tag.name, tag.description, tag.threshold, tag.lessons) for tag in ana.tags()] == [
+        ("billing", None, 0.5, 4),
+        ("travel", "Flights and hotels", 0.4, 3),
+    ]
+    mailbox = ana.settings()
+    assert (mailbox.name, mailbox.exclusive, mailbox.closed) == ("Ana@Example.com", True, True)
+    assert [mail.text for mail in ana.suggestions()] == ["The parcel arrives tomorrow."]
+    assert [(job.model, job.state) for job in ana.jobs()][-1] == ("rb-bow-proto", "done")
+
+
+def test_its_models_answer_and_it_learns_on(ana):
+    trained = ana.classify("Your receipt is attached.")
+    assert (trained.model.name, trained.tags) == ("rb-bow-proto", ["billing"])
+    assert [ana.classify(A_BILL, model).tags for model in ("fast", "accurate")] == [["billing"]] * 2
+    ana.teach(A_BILL, ["travel"])
+    assert ana.classify(A_BILL, "fast").tags == ["travel"]
+
+
+def test_its_key_still_opens_its_mailbox(version, database):
+    secret = (KEPT / f"format-{version}.txt").read_text().strip()
+    assert database.ask(keys.find, digest(secret)).mailbox == "Ana@Example.com"
