@@ -18,8 +18,8 @@ from benchmarks.results import Results, add_results_arguments, markdown_table
 
 MODELS = ("fast", "accurate", "auto")
 ROWS = [
-    *(f"imdb:{shots}" for shots in (2, 10, 60, 400, "reasons", "faithfulness")),
-    *(f"asrs:{shots}" for shots in (2, 10, 60, 380, "reasons")),
+    *(f"imdb:{shots}" for shots in (2, 10, 60, 400, "reasons")),
+    *(f"asrs:{shots}" for shots in (2, 10, 60, 380)),
     *(f"newsgroups:{shots}" for shots in (1, 5, 20, "names", "single", "faithfulness")),
     *(f"enron:{shots}" for shots in (60, 300)),
     *(f"everyday:{size}" for size in ("1x0", "1x1", "1x3", "3x3")),

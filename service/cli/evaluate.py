@@ -73,7 +73,8 @@ def evaluate(
     rows: list[Row] = []
     for name in track(models, "Cross-validating", **shown):  # type: ignore[arg-type]
         outcome = comparison.outcome(name)
-        rows += [(name, names[tag], quality) for tag, quality in outcome.by_tag().items()]
+        by_name = {names[tag]: quality for tag, quality in outcome.by_tag().items()}
+        rows += [(name, tag, by_name[tag]) for tag in sorted(by_name, key=str.casefold)]
         rows.append((name, None, outcome.overall()))
     for line in map(_json, rows) if json else _table(rows):
         write_utf8(line)
