@@ -43,7 +43,8 @@ def check_device(
         for p in PRECISIONS[provider]
     ]
     if fine_tune:
-        language = Language(reference, open_vectors(reference), settings.device, settings.threads)
+        served = open_encoder(settings.encoder, settings.device, threads=settings.threads)
+        language = Language(served, open_vectors(served), settings.device, settings.threads)
         passed.append(_check_fine_tuning(language))
     if not all(passed):
         raise ModelError(f"{provider} does not answer as it should: see the lines marked FAILED.")
