@@ -17,9 +17,8 @@ from benchmarks.cache import CachedRun
 from benchmarks.data import ENCODER, add_shared_argument, load_quality, to_lesson
 from benchmarks.plots import curve, panels
 from benchmarks.results import Results, add_results_arguments, markdown_table, with_interval
-from models.arrays import Floats
+from models.arrays import Floats, sigmoid
 from models.artefact import Language
-from models.head import sigmoid
 from training.encoder import open_encoder
 from training.mean_sentence import least_squares_svm, training_vectors
 from training.neural.attention_network import Batch, Network, fit

@@ -1,4 +1,4 @@
-"""The array types that the models share."""
+"""The array types and functions that the models share."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,3 +13,8 @@ def unit(vectors: Floats) -> Floats:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     scaled: Floats = vectors / np.maximum(lengths, np.float32(1e-12))
     return scaled
+
+
+def sigmoid(logits: Floats) -> Floats:
+    probabilities: Floats = np.exp(-np.logaddexp(0, -logits))
+    return probabilities

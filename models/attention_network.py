@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from models.arrays import Floats, Tensors
+from models.arrays import Floats, Tensors, sigmoid
 from models.artefact import Files, Language
-from models.head import sigmoid, unpack
+from models.head import unpack
 from models.sentence_model import SentenceModel
 
 

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from models.arrays import Floats, unit
+from models.arrays import Floats, sigmoid, unit
 from models.artefact import Files, Language
 from models.document import Document
-from models.head import HeadedModel, shares, sigmoid, strengths, unpack
+from models.head import HeadedModel, shares, unpack
 from models.protocol import Prediction, Reasons
+from models.reasons import relative
 from models.stop_words import STOP_WORDS
 from models.transformer import Run
 from models.vectors import WordVectors
@@ -79,7 +80,7 @@ class BagOfWords(HeadedModel):
             return np.pad(values[row_of_word], (0, unread))
 
         def support(tag: int) -> Floats:
-            return by_word(strengths(bias * (words @ self.head.direction(tag))))
+            return by_word(relative(bias * (words @ self.head.direction(tag))))
 
         weights = np.bincount(document.sentence_of_word, by_word(bias), len(document.sentences))
         rationale = None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.arrays import Floats
+from models.arrays import Floats, sigmoid
 
 _MOST_EXPLAINED = 0.8
 
@@ -41,8 +41,3 @@ class Calibration:
         conditions = np.array([undiluted, undiluted - best])
         conditions[:, first] = scores[first], best - max(undiluted[second], 0)
         return conditions
-
-
-def sigmoid(logits: Floats) -> Floats:
-    squashed: Floats = 0.5 + 0.5 * np.tanh(0.5 * logits)
-    return squashed

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import BaseModel, Field
 
-from models.arrays import Floats
+from models.arrays import Floats, sigmoid
 from models.artefact import Files, Language
 from models.by_word import by_word
 from models.document import Document
 from models.errors import ModelError
-from models.head import sigmoid, softmax, strengths
+from models.head import softmax
 from models.pieces import PieceTokenizer
 from models.protocol import Prediction, Reasons, TagId
+from models.reasons import relative
 from models.runtime import PRECISIONS, choose_provider
 from models.transformer import Graph, Run, Transformer
 
@@ -82,7 +83,7 @@ class FineTuned:
             # A tag may be given below 0.5, and its best sentences are still its evidence.
             pulls = weights * (leads - min(0, weights @ leads))
             words = np.pad(pulls, (0, unread))[document.sentence_of_word]
-            return strengths(words if rationale is None else words * rationale)
+            return relative(words if rationale is None else words * rationale)
 
         reasons = Reasons(np.pad(weights, (0, unread)), rationale, support)
         return Prediction(scores, reasons, truncated)

@@ -6,17 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import safetensors.numpy
 
-from models.arrays import Floats, Tensors
+from models.arrays import Floats, Tensors, sigmoid
 from models.artefact import Files
 from models.protocol import TagId
 
 WEIGHTS = "weights.safetensors"
 TAGS = "tags.json"
-
-
-def sigmoid(logits: Floats) -> Floats:
-    probabilities: Floats = np.exp(-np.logaddexp(0, -logits))
-    return probabilities
 
 
 def softmax(logits: Floats) -> Floats:
@@ -30,11 +25,6 @@ def shares(weights: Floats) -> Floats:
     if not weights.any():
         weights = np.ones_like(weights)
     return np.asarray(weights / weights.sum(), dtype=np.float32)
-
-
-def strengths(contributions: Floats) -> Floats:
-    """What speaks for a tag, against the most that anything does; 0 for what speaks against."""
-    return np.asarray(contributions.clip(0) / contributions.max(initial=1e-12), dtype=np.float32)
 
 
 @dataclass(frozen=True)

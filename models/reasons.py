@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Floats, Ints
-from models.calibration import sigmoid
+from models.arrays import Floats, Ints, sigmoid
 from models.document import Document
 
 _WINDOW = np.arange(-8, 9, dtype=np.float32)

@@ -8,8 +8,9 @@ import numpy as np
 
 from models.arrays import Floats, unit
 from models.document import Document
-from models.head import HeadedModel, shares, strengths
+from models.head import HeadedModel, shares
 from models.protocol import Prediction, Reasons
+from models.reasons import relative
 from models.transformer import Run, Transformer
 
 
@@ -49,7 +50,7 @@ class SentenceModel(HeadedModel, ABC):
             return Prediction(self.head.no_opinion(), reasons if explain else None)
 
         def support(tag: int) -> Floats:
-            by_sentence = np.pad(strengths(self.contributions(sentences, tag)), (0, unread))
+            by_sentence = np.pad(relative(self.contributions(sentences, tag)), (0, unread))
             return by_sentence[document.sentence_of_word]
 
         vector, attention = self.represent(sentences)

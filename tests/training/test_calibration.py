@@ -1,7 +1,8 @@
 import numpy as np
 from pytest import approx
 
-from models.head import sigmoid, softmax
+from models.arrays import sigmoid
+from models.head import softmax
 from training.calibration import platt, sharpness
 
 

@@ -8,7 +8,7 @@ from pytest import approx
 from sklearn.linear_model import Ridge
 
 from models import attention_network
-from models.head import sigmoid
+from models.arrays import sigmoid
 from tests.lessons import lesson
 from training.mean_sentence import enriched, least_squares_svm
 from training.neural.attention_network import Batch, Network, attention_loss, export, fit
