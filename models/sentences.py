@@ -77,7 +77,7 @@ def _stretches_with_words(cuts: Ints, word_spans: Ints) -> list[tuple[int, int]]
     words_before = starts.searchsorted(cuts)
     between_words = words_before == ends.searchsorted(cuts, "right")
     edges = zip(cuts[between_words].tolist(), words_before[between_words].tolist(), strict=True)
-    stretches = []
+    stretches: list[tuple[int, int]] = []
     for (start, first), (end, last) in pairwise(edges):
         if last > first:
             parts = -((first - last) // MAX_WORDS)

@@ -22,10 +22,15 @@ WHYTAG = [sys.executable, "-P", "-m", "service.cli"]
 DEFAULT_MODELS = ["fast", "accurate", "auto"]
 
 
+def lacking(reason):
+    """Skip the test for want of something, except in CI, which must have everything."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 def require(program):
-    """The program's path. Without it a test is skipped, except in CI."""
+    """The program's path."""
     if not (path := shutil.which(program)):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+        lacking(f"{program} is not installed")
     return path
 
 

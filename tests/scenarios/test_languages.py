@@ -5,7 +5,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from tests.support import DEFAULT_MODELS, Server
+from tests.support import DEFAULT_MODELS, Server, lacking
 from training.encoder import cache_home
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -99,7 +99,7 @@ def test_offsets_are_right_in_any_language(mailbox, language):
 @pytest.fixture(scope="module")
 def multilingual(tmp_path_factory):
     if not any(cache_home().glob(f"encoders/{MULTILINGUAL.partition('/')[2]}-*/encoder.json")):
-        pytest.skip(f"needs `whytag prepare --encoder {MULTILINGUAL}`, which takes minutes")
+        lacking(f"needs `whytag prepare --encoder {MULTILINGUAL}`, which takes minutes")
     data = tmp_path_factory.mktemp("multilingual") / "data"
     server = Server(data, "--encoder", MULTILINGUAL, "--no-trainer")
     yield server
