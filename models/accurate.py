@@ -50,6 +50,7 @@ class SentenceReader:
         weights[starts < subject_end(document.text, document.body_start)] *= _SUBJECT_WEIGHT
         weights *= _is_first(texts)
         zones = find_zones(document.text[:READ_CHARACTERS], document.body_start)
+        words: Floats | list[Floats]
         words = by_word(document, opening, sentences, outputs) if with_words else []
         return Passage(
             self.centred([output.vector for output in outputs]),
@@ -139,7 +140,8 @@ class Accurate:
         named = self.fast.shortcuts.brought_by(reading.entries.keys, tag)
         by_word = np.array([self.fast.support(reading, tag), named])
         alone, named = at_places(by_word, places_in(reading.bag, document))
-        return np.maximum(relative(by_sentence * (in_context + alone)), named)
+        support: Floats = np.maximum(relative(by_sentence * (in_context + alone)), named)
+        return support
 
 
 def _is_first(texts: list[str]) -> list[bool]:
@@ -151,4 +153,5 @@ def _is_first(texts: list[str]) -> list[bool]:
 def _padded(values: Floats, length: int) -> Floats:
     """With zeros for the words or sentences that were not read."""
     unread = np.zeros((*values.shape[:-1], length - values.shape[-1]), np.float32)
-    return np.concatenate([values, unread], axis=-1)
+    padded: Floats = np.concatenate([values, unread], axis=-1)
+    return padded

@@ -134,4 +134,4 @@ def _spans(highlights: list[Highlight]) -> dict[tuple[int, int], str]:
 
 def _bytes(vectors: Floats) -> np.ndarray:
     largest = np.abs(vectors).max(axis=1, keepdims=True, initial=1e-9)
-    return np.rint(vectors * (127 / largest)).astype(np.int8)
+    return np.asarray(np.rint(vectors * (127 / largest)), np.int8)

@@ -45,7 +45,8 @@ def fit_calibration(
 def fit_focus(syllabus: Syllabus, reasons: Floats) -> Focus:
     """`reasons` is the mean vector of each tag's highlights."""
     strengths = _BIAS * np.maximum(syllabus.highlighted_share, _LEAST_BIAS_SHARE)
-    return Focus(strengths[:, None] * unit(reasons), syllabus.zone_limits)
+    prototypes = np.multiply(strengths[:, None], unit(reasons), dtype=np.float32)
+    return Focus(prototypes, syllabus.zone_limits)
 
 
 def no_bias(syllabus: Syllabus) -> Focus:

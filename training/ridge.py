@@ -3,7 +3,7 @@
 Its examples are the lessons, then their highlights, then the generic messages.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -37,13 +37,13 @@ class Ridge:
         self._merge = sparse.csr_array((1 / members[groups], (groups, np.arange(len(groups)))))
         self._targets = self._merge @ np.concatenate(targets)
         self._trust = self._merge @ np.concatenate([syllabus.trust, of_highlights, none + 1])
-        self._penalties = self._merge @ np.repeat(np.float32(penalties), sizes) / members
+        self._penalties = self._merge @ np.repeat(np.array(penalties, np.float32), sizes) / members
         self._size_classes = syllabus.size_classes
 
     def fit(self, *blocks: Floats | sparse.csr_array) -> tuple[list[Floats], Floats]:
         """Each block of features' weights, as [features, tags], and the length of each tag's."""
         merged = [self._merge @ block for block in blocks]
-        kernel = sum(_gram(block) for block in merged)
+        kernel: Floats = np.sum([_gram(block) for block in merged], axis=0)
         duals = np.empty_like(self._targets)
         for trust, tags in self._tags_by_trust():
             duals[:, tags] = self._solve(kernel, trust, tags)
@@ -71,14 +71,14 @@ class Ridge:
 
 
 def _gram(block: Floats | sparse.csr_array) -> Floats:
-    products = block @ block.T
+    products: Any = block @ block.T
     return np.asarray(products.toarray() if sparse.issparse(products) else products, np.float32)
 
 
 def _groups(syllabus: Syllabus, generic: int) -> Ints:
     """Past a few hundred, examples of one kind are averaged: all count, and time stays linear."""
     corrects = syllabus.rejected.any(axis=1)
-    lessons = np.empty(len(corrects), np.int64)
+    lessons = np.empty(len(syllabus.lessons), np.int64)
     lessons[~corrects] = _runs(syllabus.kinds[~corrects], _MOST_LESSONS)
     lessons[corrects] = len(lessons) + _runs(syllabus.kinds[corrects], _MOST_CORRECTIONS)
     highlights = _runs(syllabus.marked_columns, _MOST_HIGHLIGHTS)

@@ -6,7 +6,7 @@ from tests.scenarios.learning_cases import bills, trips
 
 LESSONS = [
     {"text": text.replace("[", "").replace("]", ""), "tags": [tag]}
-    for tag, texts in (("billing", bills(6)), ("travel", trips(6)), ("rare", ["Hello"]))
+    for tag, texts in (("billing", bills(6)), ("travel", trips(6)), ("rare", ["My parrot sings."]))
     for text in texts
 ]
 
