@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.operations.mail import A_BILL, LESSONS
-from tests.support import Server, require
+from tests.support import Server, lacking, require
 from whytag import WhytagError
 
 MOUNTS = """set -e
@@ -24,7 +24,7 @@ def contained(tmp_path_factory):
     data = tmp_path_factory.mktemp("contained")
     under = [require("unshare"), "--map-root-user", "--mount", "sh", "-c", MOUNTS, data]
     if subprocess.run([*under, "true"]).returncode:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("user namespaces are not allowed")
+        lacking("user namespaces are not allowed")
     running = Server(data, "--no-trainer", under=under, env={"WHYTAG_THREADS": "0"})
     yield running
     running.kill()
