@@ -110,7 +110,7 @@ class Fast:
 
     def _reasons(self, document: Document, reading: Reading, scores: Floats) -> Reasons:
         places = places_in(reading.bag, document)
-        occurrences = np.bincount(places)[places]
+        occurrences = np.bincount(places)[places].astype(np.float32)
         weights = at_places(reading.by_meaning + reading.by_spelling, places) / occurrences
         return Reasons(
             attention_of(document, weights),
@@ -121,7 +121,7 @@ class Fast:
 
 def word_weights(plain: Floats, pieces: Floats, likeness: Floats) -> tuple[Floats, Floats]:
     """By meaning and by spelling. A word of many pieces has a poor vector, but is still itself."""
-    bias = np.exp(likeness) / pieces
+    bias: Floats = np.exp(likeness) / pieces
     return plain * bias, plain * np.sqrt(bias)
 
 

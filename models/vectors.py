@@ -43,7 +43,11 @@ class Entries(NamedTuple):
     """The key again, but 0 for a number or a date: those change from one copy to the next."""
 
     def take(self, rows: Ints) -> "Entries":
-        return Entries(*(column.take(rows, axis=0) for column in self))
+        return Entries._make(column.take(rows, axis=0) for column in self)
+
+    def write(self, start: int, entries: "Entries") -> None:
+        for name, values in entries._asdict().items():
+            getattr(self, name)[start : start + len(values)] = values
 
 
 class WordVectors:
@@ -92,8 +96,7 @@ class WordVectors:
                 new = [word for word in words if word not in row_of]
             rows = range(len(row_of), len(row_of) + len(new))
             if new:
-                for column, values in zip(cached, self._describe(new), strict=True):
-                    column[rows.start : rows.stop] = values
+                cached.write(rows.start, self._describe(new))
             row_of.update(zip(new, rows, strict=True))
             return row_of, cached
 
@@ -108,9 +111,8 @@ class WordVectors:
     def _new_cache(self, words: Sequence[str], entries: Entries) -> tuple[dict[str, int], Entries]:
         """It begins with these words, which are the first rows of the entries."""
         rows = len(words) + self._capacity
-        cached = Entries(*(np.empty((rows, *each.shape[1:]), each.dtype) for each in entries))
-        for column, values in zip(cached, entries, strict=True):
-            column[: len(words)] = values[: len(words)]
+        cached = Entries._make(np.empty((rows, *each.shape[1:]), each.dtype) for each in entries)
+        cached.write(0, Entries._make(each[: len(words)] for each in entries))
         return {word: row for row, word in enumerate(words)}, cached
 
 
