@@ -121,7 +121,7 @@ class Fast:
 
 def word_weights(plain: Floats, pieces: Floats, likeness: Floats) -> tuple[Floats, Floats]:
     """By meaning and by spelling. A word of many pieces has a poor vector, but is still itself."""
-    bias: Floats = np.exp(likeness) / pieces
+    bias: Floats = np.divide(np.exp(likeness), pieces, dtype=np.float32)
     return plain * bias, plain * np.sqrt(bias)
 
 
