@@ -1,11 +1,12 @@
 """The two sources of word vectors: the encoder's own pieces, or a table of whole words."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
 
 from models.arrays import Floats
 from models.words import has_digit
@@ -31,6 +32,7 @@ class PieceTable:
     ) -> None:
         self.dimensions: int = pieces.shape[1]
         self._tokenizer = tokenizer
+        self._word_pieces = tokenizer.model if isinstance(tokenizer.model, WordPiece) else None
         self._pieces = pieces
         self._words = words
         # SentencePiece marks the start of a word, in Japanese often with a piece of its own.
@@ -57,12 +59,18 @@ class PieceTable:
     def _parts(self, stem: str) -> list[_Part]:
         if stem in self._words:
             return [_Part(self._words[stem], len(stem), _RARE_RANK)]
-        split = self._tokenizer.encode(stem, add_special_tokens=False)
         return [
             _Part(self._pieces[piece], end - start, abs(piece - self._commonest))
-            for piece, (start, end) in zip(split.ids, split.offsets, strict=True)
+            for piece, (start, end) in self._split(stem)
             if piece not in self._unknown
         ]
+
+    def _split(self, stem: str) -> Iterable[tuple[int, tuple[int, int]]]:
+        if self._word_pieces and stem.isascii() and stem.isalpha() and stem.islower():
+            # Nothing to normalise, and the whole pipeline takes several times as long.
+            return [(piece.id, piece.offsets) for piece in self._word_pieces.tokenize(stem)]
+        split = self._tokenizer.encode(stem, add_special_tokens=False)
+        return zip(split.ids, split.offsets, strict=True)
 
 
 class WordTable:

@@ -4,6 +4,7 @@ import hashlib
 import threading
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import repeat
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -78,16 +79,19 @@ class WordVectors:
 
     def entries(self, words: Collection[str]) -> Entries:
         row_of, cached = self._cache
-        try:
-            return cached.take(np.fromiter(map(row_of.__getitem__, words), np.int64, len(words)))
-        except KeyError:
-            row_of, cached = self._learn(set(words))
-            return cached.take(np.fromiter(map(row_of.__getitem__, words), np.int64, len(words)))
+        rows = np.fromiter(map(row_of.get, words, repeat(-1)), np.int64, len(words))
+        if unseen := (rows < 0).nonzero()[0].tolist():
+            listed = list(words)
+            now, cached = self._learn({listed[at] for at in unseen})
+            if now is not row_of:  # The cache was full, or is too small for these words.
+                return self._describe(listed)
+            rows[unseen] = [row_of[listed[at]] for at in unseen]
+        return cached.take(rows)
 
     def _learn(self, words: set[str]) -> tuple[dict[str, int], Entries]:
         """Readers take no lock: a row is written before it is named, and never again."""
         if len(words) > self._capacity:
-            return {word: row for row, word in enumerate(words)}, self._describe(list(words))
+            return {}, self._cache[1]
         with self._lock:
             row_of, cached = self._cache
             new = [word for word in words if word not in row_of]
