@@ -31,6 +31,8 @@ def work_forever(settings: Settings) -> None:
     configure_logging()
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
+    # Beside a busy server, torch's threads would spend their turns spinning for one another.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     backend = Backend(settings)
     busy: dict[str, threading.Thread] = {}
     while True:

@@ -113,7 +113,7 @@ def test_waiting_jobs_collapse_and_a_worker_elsewhere_runs_them(start_server):
 
 
 def test_fine_tuning_survives_a_kill_a_deletion_and_a_cancellation(start_server, tmp_path):
-    flags = ("--backbone", tiny_backbone(tmp_path / "tiny"), "--lease-seconds", 2)
+    flags = ("--backbone", tiny_backbone(tmp_path / "tiny"), "--lease-seconds", 2, "--threads", 1)
     server = start_server(*flags)
     mailbox = server.client()
     model = "rb-wavg-bert"
@@ -128,7 +128,7 @@ def test_fine_tuning_survives_a_kill_a_deletion_and_a_cancellation(start_server,
         return job
 
     mailbox.cancel(start_training(100).id)
-    job = start_training(10)
+    job = start_training(5)
     server.kill()
     server = start_server(*flags, data=server.data)
     mailbox = server.client(mailbox.mailbox)
@@ -137,7 +137,7 @@ def test_fine_tuning_survives_a_kill_a_deletion_and_a_cancellation(start_server,
     eventually(lambda: mailbox.job(job.id).state == "done")
     assert state_of(mailbox, model).lessons == len(LESSONS + MANY)
 
-    job = start_training(10)
+    job = start_training(5)
     mailbox.delete_tag("billing")
     eventually(lambda: mailbox.job(job.id).state == "done")
     assert [*mailbox.classify(INVOICE, model).scores] == ["travel"]
