@@ -50,5 +50,6 @@ def configure_logging() -> None:
         library.handlers, library.propagate = [], True
         library.setLevel(logging.WARNING)
     log.setLevel(logging.INFO)
+    log.disabled = False  # BentoML turns off the loggers that exist before it starts.
     logging.captureWarnings(True)
     threading.excepthook = _log_thread_failure

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from service.cli.options import with_settings
 from service.errors import Forbidden
 from service.logs import configure_logging
-from service.settings import Settings
+from service.settings import MIB, Settings
 from service.store import keys
 from service.store.database import open_database
 from training.encoder import prepare_encoder
@@ -18,6 +18,12 @@ from training.encoder import prepare_encoder
 # Longer than clients and load balancers keep a connection, so that they close it first.
 _KEEP_ALIVE_SECONDS = 75
 _DRAIN_SECONDS = 30
+# glibc would hand a fit's large arrays back to the kernel, and the next fit would fault them in.
+_ALLOCATOR = {
+    "MALLOC_MMAP_THRESHOLD_": str(32 * MIB),
+    "MALLOC_TRIM_THRESHOLD_": str(64 * MIB),
+    "MALLOC_ARENA_MAX": "2",
+}
 
 
 @with_settings()
@@ -30,7 +36,7 @@ def serve(settings: Settings) -> None:
         _check_address(settings)
         prepare_encoder(settings.encoder, settings.device, settings.precision)
         os.environ.update(settings.environment(), WHYTAG_FAILURE_FILE=f"{scratch}/failure")
-        os.environ.update(WHYTAG_SUPERVISOR=str(os.getpid()))
+        os.environ.update(_ALLOCATOR | os.environ, WHYTAG_SUPERVISOR=str(os.getpid()))
         os.environ.update(PROMETHEUS_MULTIPROC_DIR=str(metrics), BENTOML_HOME=f"{scratch}/bentoml")
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         url = f"http://{host}:{settings.port}"

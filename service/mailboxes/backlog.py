@@ -9,7 +9,7 @@ from service.logs import log
 from service.store.mailboxes import Mailbox
 
 # The request that follows a lesson should not have to share the processor with its encoding.
-_HEAD_START_SECONDS = 0.05
+_HEAD_START_SECONDS = 0.25
 
 
 class Backlog:
@@ -27,9 +27,10 @@ class Backlog:
 
     def _serve(self) -> None:
         while True:
-            with self._arrival:
-                self._arrival.wait_for(lambda: self._waiting)
-            time.sleep(_HEAD_START_SECONDS)
+            if not self._waiting:
+                with self._arrival:
+                    self._arrival.wait_for(lambda: self._waiting)
+                time.sleep(_HEAD_START_SECONDS)
             with self._arrival:
                 mailbox = self._waiting.pop(next(iter(self._waiting)))
             # After a failure, the next request that needs these lessons takes them up again.
