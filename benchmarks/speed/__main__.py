@@ -61,6 +61,7 @@ def _parts(
 
     return {
         "peers": lambda: in_process.compare(mail, arguments.onnx_python),
+        "model2vec": lambda: in_process.compare_model2vec(mail),
         "setfit": lambda: in_process.train_setfit(mail),
         "ceiling": lambda: table(serving.ceiling(server(), mail)),
         "batching": lambda: table(serving.batching(server(), mail)),

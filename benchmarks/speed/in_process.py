@@ -21,7 +21,6 @@ from training.vectors import open_vectors
 MAILS = 60
 REASONS, TORCH, ONNX = ", with reasons", "sentence-transformers", "sentence-transformers, ONNX"
 _RATIOS = [
-    ("fast", "model2vec", "1.5×"),
     ("fast", "fastText", "0.083× (12 times its time)"),
     ("fast" + REASONS, "scikit-learn", "3×"),
     ("fast" + REASONS, TORCH, "200×"),
@@ -39,7 +38,6 @@ def compare(mail: Mail, onnx_python: Path | None) -> dict[str, Any]:
     taggers = _whytag(lessons) | {
         "scikit-learn": peers.scikit_learn(texts, tags),
         "fastText": peers.fasttext(texts, tags),
-        "model2vec": peers.model2vec(texts, tags),
         TORCH: peers.sentence_transformers(texts, tags),
     }
     contestants = {name: _clocked(tagger) for name, tagger in taggers.items()}
@@ -54,6 +52,16 @@ def compare(mail: Mail, onnx_python: Path | None) -> dict[str, Any]:
         if theirs in times
     ]
     return results | {"rows": rows}
+
+
+def compare_model2vec(mail: Mail) -> dict[str, Any]:
+    """Apart from the other peers, since distilling it takes minutes."""
+    lessons = mail.lessons("newsgroups", 5)
+    peer = peers.model2vec([row["text"] for row in lessons], [row["tags"][0] for row in lessons])
+    results = race(mail, {"fast": _clocked(_whytag(lessons)["fast"]), "model2vec": _clocked(peer)})
+    ours, theirs = results.pop("times").values()
+    ratio = Row("fast, against model2vec", times_quicker(ours, theirs), "1.5×")
+    return results | {"rows": [Row("model2vec", spread(theirs)), ratio]}
 
 
 def train_setfit(mail: Mail) -> dict[str, Any]:

@@ -29,7 +29,8 @@ def fasttext(texts: list[str], tags: list[str]) -> Tagger:
     with TemporaryDirectory() as scratch:
         lines = (f"__label__{t} {' '.join(x.split())}\n" for x, t in zip(texts, tags, strict=True))
         (path := Path(scratch, "lessons.txt")).write_text("".join(lines))
-        model = fasttext.train_supervised(str(path), epoch=100, lr=1, thread=1, verbose=0)
+        # With under ten threads it leaves part of its matrix uninitialised.
+        model = fasttext.train_supervised(str(path), epoch=100, lr=0.5, thread=12, verbose=0)
 
     def tag(text: str) -> str:
         # Its Python wrapper's `predict` fails on numpy 2, and does no more than this.
