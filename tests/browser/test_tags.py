@@ -53,7 +53,7 @@ def test_an_earlier_lesson_is_corrected_and_then_forgotten(page, visit, taught):
     page.locator(".lessons a").first.click()
     click(page, "Forget…")
     answer(page, "Forget")
-    wait_for(page, "3 lessons")
+    expect(page.locator(".lessons a")).to_have_count(3)
     assert [mail.id for mail in taught.pool()] == ["lesson/2"]
 
 
