@@ -12,6 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchmarks.data import ENCODER, add_shared_argument, load_quality, to_document
+from models.passage import PassageReader
 from models.transformer import Output, Pieces, Transformer, run_directly
 from training.encoder import cache_home, open_encoder
 
@@ -68,10 +69,10 @@ def main() -> None:
     add_shared_argument(parser)
     args = parser.parse_args()
     encoder, run = open_encoder(args.encoder), CachedRun()
+    reader = PassageReader(encoder, np.zeros(encoder.dimensions, np.float32))
     for split in args.splits:
         for row in load_quality(args.shared).load(*split.split(":")):
-            document = to_document(row)
-            run(encoder, encoder.tokenize(document.sentence_texts(document.opening)), False)
+            reader.read(to_document(row), run)
         print(split, "is cached", flush=True)
 
 

@@ -6,16 +6,17 @@ from functools import cache, lru_cache
 
 from benchmarks.cache import CachedRun
 from benchmarks.data import ENCODER, Row, to_lesson
-from models.accurate import Accurate, SentenceReader
+from models.accurate import Accurate
 from models.fast import Fast
+from models.passage import PassageReader
 from training.encoder import open_encoder
 from training.learner import Learner, describe
 from training.lesson import Lesson
 from training.vectors import open_vectors
 
 
-class RememberingReader(SentenceReader):
-    def __init__(self, reader: SentenceReader) -> None:
+class RememberingReader(PassageReader):
+    def __init__(self, reader: PassageReader) -> None:
         super().__init__(reader.encoder, reader.centre)
         vars(self)["read"] = lru_cache(2500)(reader.read)
 

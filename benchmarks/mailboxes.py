@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import permutations, product
 from types import ModuleType
 from typing import NamedTuple
 
@@ -11,10 +11,10 @@ from benchmarks.data import Row
 
 # For each set: how many dev messages are asked about, and the episodes for each size.
 _PLAN = {
-    "imdb": (150, {2: 10, 10: 8, 60: 3}),
-    "asrs": (150, {2: 10, 10: 8, 60: 3, 240: 1}),
-    "newsgroups": (500, {1: 5, 5: 4, 20: 2}),
-    "enron": (200, {60: 5, 300: 2}),
+    "imdb": (200, {2: 10, 10: 8, 60: 4, 400: 1}),
+    "asrs": (200, {2: 10, 10: 8, 60: 4, 240: 2}),
+    "newsgroups": (500, {1: 8, 5: 8, 20: 4}),
+    "enron": (350, {60: 8, 300: 3}),
 }
 # The episodes for each number of tags and of lessons a tag; with none, a tag has a description.
 _EVERYDAY = {(1, 1): 30, (1, 3): 16, (3, 1): 10, (3, 3): 8, (8, 2): 5, (1, 0): 8, (4, 0): 4}
@@ -40,6 +40,7 @@ def dev_mailboxes(quality: ModuleType) -> Iterator[Mailbox]:
                 yield Mailbox(name, f"{name} {shots}", lessons, (dev + spare)[:limit] + strays)
         if name == "newsgroups":
             yield from _unusual_newsgroups(quality, train, dev)
+            yield from _other_groups(train, dev)
         if name == "imdb":
             for seed in range(3):
                 lessons = _plain(quality.sample(name, train, 20, seed))
@@ -76,6 +77,23 @@ def _unusual_newsgroups(quality: ModuleType, train: list[Row], dev: list[Row]) -
         yield Mailbox("newsgroups", "newsgroups newcomer", *_newcomer(lessons, turn, dev[:300]))
 
 
+def _other_groups(train: list[Row], dev: list[Row]) -> Iterator[Mailbox]:
+    """Other numbers of tags, drawn from all ten groups."""
+    posts: dict[str, list[Row]] = {}
+    for row in map(_tagged_by_group, train):
+        posts.setdefault(row["tags"][0], []).append(row)
+    for seed, (tags, shots) in enumerate(product((2, 3, 4, 9), (1, 2, 3, 8, 30))):
+        rng = random.Random(seed)
+        chosen = rng.sample(sorted(posts), tags)
+        lessons = [row for tag in chosen for row in rng.sample(posts[tag], shots)]
+        asked = [everyday.only(chosen, _tagged_by_group(row)) for row in dev[:300]]
+        yield Mailbox("newsgroups", f"newsgroups {tags} tags", lessons, asked)
+
+
+def _tagged_by_group(row: Row) -> Row:
+    return row | {"tags": row["id"].split("/")[:1]}
+
+
 def _subject_highlighted(row: Row) -> Row:
     return row | {
         "rationales": [{"tag": row["tags"][0], "start": 0, "end": row["text"].find("\n")}]
@@ -100,6 +118,7 @@ def _newcomer(lessons: list[Row], turn: int, asked: list[Row]) -> tuple[list[Row
 
 
 def _everyday() -> Iterator[Mailbox]:
+    small_talk, footers = everyday.small_talk_and_footers()
     for (tags, shots), count in _EVERYDAY.items():
         for seed in range(count):
             lessons, asked = everyday.episode("dev", tags, shots, seed)
@@ -108,7 +127,17 @@ def _everyday() -> Iterator[Mailbox]:
             if shots and seed % 3 == 2:
                 none = random.Random(seed).sample([row for row in asked if not row["tags"]], 6)
                 lessons, asked = lessons + none, [row for row in asked if row not in none]
-            yield Mailbox("everyday", f"everyday {tags}x{shots}", lessons, asked + _mixed(asked))
+            asked += _mixed(asked) + 3 * small_talk  # Such mail is the bulk of an inbox.
+            yield Mailbox("everyday", f"everyday {tags}x{shots}", lessons, asked)
+    # Footers that nothing marks as such, on the lessons and on other mail alike.
+    for seed, ((tags, shots), footer) in enumerate(product([(1, 2), (1, 4), (3, 2)], footers)):
+        lessons, asked = everyday.episode("dev", tags, shots, seed)
+        signed = [[_signed(row, footer) for row in rows] for rows in (lessons, asked + small_talk)]
+        yield Mailbox("everyday", f"everyday {tags}x{shots} signed", *signed)
+
+
+def _signed(row: Row, footer: str) -> Row:
+    return row | {"text": f"{row['text']}\n\n{footer}"}
 
 
 def _mixed(asked: list[Row]) -> list[Row]:

@@ -49,7 +49,7 @@ class Simulation:
         self.learner = Learner(encoder, vectors)
         self.pool = [to_lesson(row) for row in quality.load(name, "train")]
         self.judged = [to_lesson(row) for row in quality.load(name, split)]
-        self.gists = np.array([vectors.gist(each.document) for each in self.pool])
+        self.gists = self.learner.gists(self.pool)
 
     def run(self, strategy: str, seed: int) -> list[float]:
         """From no lessons and no tags, the f1 at each of JUDGED_AT."""

@@ -1,41 +1,73 @@
 """A message as `fast` reads it: its distinct words, how often each occurs, and where."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Floats, Ints
-from models.document import Document
-from models.words import find_words
-from models.zones import ZONES, find_zones, subject_end
+from models.arrays import Floats, Ints, unit
+from models.document import READ_CHARACTERS, Document
+from models.vectors import WordVectors
+from models.zones import subject_end
 
-READ_CHARACTERS = 20_000
+# The tenth occurrence of a word adds less than the second.
+_DAMPED = 1 + np.log(np.arange(1000, dtype=np.float32).clip(1))
 
 
 class Bag(NamedTuple):
-    words: list[str]
-    counts: Floats
-    """Damped, so that the tenth occurrence adds less than the second."""
+    keys: Ints
+    """Distinct, and in order. All stop words share the key 0."""
+    rows: Ints
+    """In the table of word vectors."""
+    weights: Floats
+    """By count and rarity. The subject's words count once more."""
     zones: Ints
     """A word that occurs in several zones belongs to the first of them."""
+    places: Ints
+    """For each word of the text that was read, its place in the bag."""
+    template: int
+    """The same for messages that differ only in numbers and dates."""
+
+    @property
+    def brevity(self) -> float:
+        """From 0 for a treatise to 1 for no words at all."""
+        return 20 / (20 + len(self.keys))
+
+    def gist(self, vectors: WordVectors) -> Floats:
+        """A unit vector of the text that needs no lessons."""
+        return unit(self.weights @ vectors.at(self.rows))
 
 
-def bag_of(document: Document) -> Bag:
-    """The subject's words count twice."""
-    text = document.text[:READ_CHARACTERS]
-    parts = [[text[: subject_end(text, document.body_start)]], [], []]
-    for start, end, zone in find_zones(text, document.body_start):
-        parts[zone].append(text[start:end])
-    return bag_of_texts(*map("\n".join, parts))
+def bag_of(document: Document, vectors: WordVectors) -> Bag:
+    if len(document.text) > READ_CHARACTERS:
+        document = Document(document.text[:READ_CHARACTERS], document.body_start)
+    keys, rows = vectors.look_up(document.packed_words)
+    template = keys.dot(vectors.lasting.take(rows)).item()
+    empty = vectors.is_empty.take(rows)
+    keys[empty] = rows[empty] = 0
+    places, examples = _grouped(keys)
+    keys, rows = keys.take(examples), rows.take(examples)
+    edges = [subject_end(document.text, document.body_start), *(z.end for z in document.zones)]
+    subject, *ends = document.word_spans[:, 0].searchsorted(edges).tolist()
+    counts = np.bincount(places)
+    counts[places[:subject]] += 1
+    weights = _DAMPED.take(counts, mode="clip") * vectors.rarity.take(rows)
+    zones = np.zeros(len(keys), np.int64)
+    if len(ends) > 1:
+        stretches = zip((zone for *_, zone in document.zones), [0, *ends], ends, strict=False)
+        for zone, start, end in sorted(stretches, reverse=True):
+            zones[places[start:end]] = zone
+    return Bag(keys, rows, weights, zones, places, template)
 
 
-def bag_of_texts(*text_of_zone: str) -> Bag:
-    counts: Counter[str] = Counter()
-    sizes = [0] * len(ZONES)
-    for zone, text in enumerate(text_of_zone):
-        if text:
-            counts.update(find_words(text))
-            sizes[zone] = len(counts) - sum(sizes)
-    damped = 1 + np.log(np.fromiter(counts.values(), np.float32, len(counts)))
-    return Bag(list(counts), damped, np.arange(len(ZONES)).repeat(sizes))
+def _grouped(keys: Ints) -> tuple[Ints, Ints]:
+    """Each key's place among the distinct ones, and an index of each of those.
+
+    `np.unique` gives the same in twice the time.
+    """
+    order = keys.argsort()
+    ordered = keys.take(order)
+    is_new = np.ones(len(keys), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
+    places = np.empty_like(order)
+    places[order] = is_new.cumsum() - 1
+    return places, order[is_new]

@@ -1,43 +1,51 @@
 """From a ridge's raw scores to probabilities."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from models.arrays import Floats, sigmoid
 
-_MOST_EXPLAINED = 0.8
+
+class Constants(NamedTuple):
+    """A small network from a tag's traits to its curves. One serves all mailboxes."""
+
+    bounds: Floats
+    """The range that each trait had where the rest was fitted."""
+    direct: Floats
+    hidden: Floats
+    output: Floats
 
 
 class Calibration:
     """A tag is given where its score is high enough, and no other tag's is much higher.
 
     Each condition is a logistic curve. A few lessons cannot place a curve, so the tag's traits
-    predict its offset and slope, through constants that serve all mailboxes.
+    predict its offset and slope.
     """
 
-    def __init__(self, traits: Floats, lengths: Floats, constants: Floats, bounds: Floats) -> None:
-        """`lengths` are those of the tags' weights; `bounds` the traits' range in the fit."""
-        self._lengths: list[float] = (lengths + 1e-6).tolist()
+    def __init__(self, traits: Floats, constants: Constants) -> None:
         self.traits = traits
-        curves = constants @ traits.clip(*bounds).T
-        self._offsets, self._slopes = curves[:2], np.exp(curves[2:])
+        known = traits.clip(*constants.bounds)
+        curves = known @ constants.direct + np.tanh(known @ constants.hidden) @ constants.output
+        self._offsets, self._slopes = curves.T[:2].copy(), np.exp(curves.T[2:], order="C")
+        self._offsets[0] *= self._slopes[0] / 10  # So the network places the first curve's middle.
 
     def probabilities(self, scores: Floats) -> Floats:
-        met = sigmoid(self._offsets + self._slopes * self.conditions(scores))
+        met = sigmoid(self._offsets + self._slopes * conditions(scores))
         both: Floats = met[0] * met[1]
         return both
 
-    def conditions(self, scores: Floats) -> Floats:
-        """Each score, and how far it is ahead of the best of the others, or of zero.
 
-        In a message about two things, the first dilutes the second. So the other tags are
-        scored on what the best one leaves unexplained.
-        """
-        if len(scores) < 2:
-            return np.array([scores, scores])
-        second, first = scores.argsort()[-2:].tolist()
-        best = max(float(scores[first]), 0)
-        explained = min(best / self._lengths[first], _MOST_EXPLAINED)
-        undiluted = np.minimum(scores * (1 - explained**2) ** -0.5, best)
-        conditions = np.array([undiluted, undiluted - best])
-        conditions[:, first] = scores[first], best - max(undiluted[second], 0)
-        return conditions
+def conditions(scores: Floats) -> Floats:
+    """Each score, and how far it is ahead of the best of the others, or of zero."""
+    second, best = best_two(scores)
+    both = scores - np.array([[0], [best]], np.float32)
+    if best:
+        both[1, scores.argmax()] = best - second
+    return both
+
+
+def best_two(scores: Floats) -> list[float]:
+    """The second best and the best, and neither below zero."""
+    return sorted([0.0, 0.0, *scores.tolist()])[-2:]

@@ -8,8 +8,11 @@ import numpy as np
 from models.arrays import Ints
 from models.lazy import lazy
 from models.sentences import split_sentences, unwrap
-from models.words import find_words_and_spans
+from models.words import Words, find_words
+from models.zones import Stretch, find_zones
 
+READ_CHARACTERS = 20_000
+"""How far into a message `fast` reads."""
 READ_WORDS = 1200
 """How far into a message the shared encoder reads."""
 
@@ -26,13 +29,17 @@ class Document:
     list_id: str | None = None
 
     @lazy
-    def _tokens(self) -> tuple[list[str], Ints]:
-        return find_words_and_spans(self.text)
+    def _tokens(self) -> tuple[Words, Ints]:
+        return find_words(self.text)
+
+    @property
+    def packed_words(self) -> Words:
+        return self._tokens[0]
 
     @lazy
     def words(self) -> list[str]:
         """Case-folded, in NFC."""
-        return self._tokens[0]
+        return self.packed_words.strings()
 
     @lazy
     def word_spans(self) -> Ints:
@@ -46,6 +53,10 @@ class Document:
     @lazy
     def sentence_of_word(self) -> Ints:
         return self.sentences[:, 0].searchsorted(self.word_spans[:, 0], "right") - 1
+
+    @lazy
+    def zones(self) -> list[Stretch]:
+        return find_zones(self.text[:READ_CHARACTERS], self.body_start)
 
     @property
     def opening(self) -> range:

@@ -1,6 +1,5 @@
 """Turn each word's support for a tag into a few spans that a person can read."""
 
-import numpy as np
 
 from models.arrays import Floats
 from models.document import Document
@@ -17,22 +16,25 @@ def find_evidence(document: Document, support: Floats) -> list[tuple[int, int, f
     left = support.copy()
     spans: list[tuple[int, int, float]] = []
     while len(left) and len(spans) < MAX_SPANS:
-        peak = int(left.argmax())
-        score = float(left[peak])
+        peak = left.argmax().item()
+        score = left.item(peak)
         if score <= 0 or (spans and score < _WEAKEST * spans[0][2]):
             break
-        first, last = (_grow(document, left, peak, step) for step in (-1, 1))
-        spans.append((int(document.word_spans[first, 0]), int(document.word_spans[last, 1]), score))
-        left[first : last + 1] = -np.inf
+        first = _grow(document.sentence_of_word.data, left.data, peak, -1)
+        last = _grow(document.sentence_of_word.data, left.data, peak, 1)
+        spans.append((document.word_spans.item(first, 0), document.word_spans.item(last, 1), score))
+        left[first : last + 1] = -1
     return spans
 
 
-def _grow(document: Document, support: Floats, peak: int, step: int) -> int:
-    """The last strong word on one side of the peak, bridging a few weak ones such as "is"."""
-    sentence_of = document.sentence_of_word
-    strong, edge = _EDGE * support[peak], peak
-    for at in range(peak + step, peak + step * _REACH, step):
-        if not 0 <= at < len(support) or sentence_of[at] != sentence_of[peak] or support[at] < 0:
+def _grow(sentence_of: memoryview, support: memoryview, peak: int, step: int) -> int:
+    """The last strong word on one side of the peak, bridging a few weak ones such as "is".
+
+    A memoryview gives its items several times as quickly as an array.
+    """
+    sentence, strong, edge = sentence_of[peak], _EDGE * support[peak], peak
+    for at in range(peak + step, min(max(peak + step * _REACH, -1), len(support)), step):
+        if sentence_of[at] != sentence or support[at] < 0:
             break
         if support[at] >= strong:
             edge = at

@@ -2,24 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import repeat
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Floats, Ints
-from models.bags import READ_CHARACTERS, Bag, bag_of
-from models.calibration import Calibration
-from models.document import Document
+from models.arrays import Floats, Ints, length, padded, unit
+from models.bags import Bag, bag_of
+from models.calibration import Calibration, best_two
+from models.document import READ_CHARACTERS, Document
 from models.estimate import Estimate
-from models.focus import Focus, seconded
 from models.protocol import Prediction, Reasons, TagId
-from models.reasons import Highlighter, attention_of, leading, relative
-from models.shortcuts import Marks, Shortcuts, origin_keys
+from models.reasons import Highlighter, attention_of, relative
+from models.shortcuts import Shortcuts
 from models.transformer import Run
-from models.vectors import Entries, WordVectors, find
+from models.vectors import WordVectors, find
+from models.voices import Voices, seconded
 
-_SHORT_WORDS = 30
+_SHORTLIST = 12
+_BRIEF_WORDS = 40
+_SHORT_WORDS = 20
 # Best scores between these are doubtful. In short mail words say little and the encoder is cheap.
 _DOUBT, _DOUBT_IF_SHORT = (0.32, 0.55), (0.06, 0.85)
 _RUNNER_UP_SHARE, _RUNNER_UP_BOUNDS = 0.25, (0.02, 0.1)
@@ -29,21 +31,22 @@ class Reading(NamedTuple):
     """A message's distinct words, and what each adds to each tag's raw score."""
 
     bag: Bag
-    entries: Entries
+    vectors: Floats
+    spellings: Floats
     by_meaning: Floats
     """Each word's weight, scaled so that their vectors add up to length 1."""
     by_spelling: Floats
     """Each word's weight as an exact word; zero where no lesson has it."""
-    spelling_rows: Ints
     scores: Floats
-    marks: Marks
 
 
 @dataclass(frozen=True, eq=False)
 class Fast:
     tags: tuple[TagId, ...]
     vectors: WordVectors
-    focus: Focus
+    voices: Voices
+    prototypes: Floats
+    """For each tag, the direction of its highlights, as long as the bias towards it is strong."""
     meanings: Floats
     """[tags, dimensions]: what a message's mean word vector adds to each score."""
     spelling_keys: Ints
@@ -57,94 +60,93 @@ class Fast:
 
     @property
     def nbytes(self) -> int:
-        parts = self.meanings, self.spelling_keys, self.spellings, self.shortcuts, self.highlighter
-        return 4000 + self.focus.prototypes.nbytes + sum(part.nbytes for part in parts)
+        return 4000 + sum(getattr(part, "nbytes", 0) for part in vars(self).values())
 
     def predict(self, document: Document, run: Run, explain: bool) -> Prediction:
         reading = self.read(document)
-        scores = self.probabilities(reading)
+        scores = self.probabilities(document, reading)
         reasons = self._reasons(document, reading, scores) if explain else None
-        sure = _is_sure(scores, len(reading.bag.words))
+        sure = _is_sure(scores, len(reading.bag.keys))
         return Prediction(scores, reasons, len(document.text) > READ_CHARACTERS, sure)
 
     def read(self, document: Document) -> Reading:
-        bag = bag_of(document)
-        entries = self.vectors.entries(bag.words)
-        plain = bag.counts * entries.rarity
-        likeness = self.focus.likeness(entries.vectors, plain)
-        by_meaning, by_spelling = word_weights(plain, entries.pieces, likeness)
-        tempering = self.focus.tempering(by_meaning, bag.zones)
-        by_meaning *= tempering
-        by_spelling *= tempering
-        meaning = np.vecmat(self.focus.by_voice(by_meaning, bag.zones), entries.vectors)
-        length = _length(meaning[0] + meaning[1])
-        rows, taught = find(self.spelling_keys, entries.keys)
-        by_spelling *= taught / _length(by_spelling)
-        exact = self.focus.by_voice(by_spelling, bag.zones) @ self.spellings.take(rows, axis=0)
-        scores = seconded(*np.matvec(self.meanings, meaning) / length + exact)
-        cues = np.concatenate([origin_keys(document), entries.keys[self.focus.heeds(bag.zones)]])
-        marks = Marks(cues, int(entries.lasting.sum()))
-        return Reading(bag, entries, by_meaning / length, by_spelling, rows, scores, marks)
+        bag = bag_of(document, self.vectors)
+        vectors = self.vectors.at(bag.rows)
+        likeness = nearest(vectors, self._shortlist(bag.weights, vectors))
+        by_meaning, by_spelling = word_weights(bag.weights, likeness)
+        voices = self.voices.apart(by_meaning, bag.zones)
+        together = voices[0] + voices[1]
+        meaning = (voices * by_meaning).dot(vectors)
+        scale = 1 / length(meaning[0] + meaning[1])
+        scores = meaning.dot(self.meanings.T) * scale
+        if (brevity := 1 - len(bag.keys) / _BRIEF_WORDS) > 0:
+            scores[0] += brevity * (self._each_alone(bag.weights * voices[0], vectors) - scores[0])
+        places, taught = find(self.spelling_keys, bag.keys)
+        spellings = self.spellings.take(places, axis=0)
+        by_spelling /= length(by_spelling * together)
+        by_spelling *= taught
+        scores += (voices * by_spelling).dot(spellings)
+        by_meaning, by_spelling = by_meaning * together * scale, by_spelling * together
+        return Reading(bag, vectors, spellings, by_meaning, by_spelling, seconded(scores))
 
-    def probabilities(self, reading: Reading) -> Floats:
-        by_text = self.calibration.probabilities(reading.scores) * bool(reading.bag.words)
-        return self.shortcuts.apply(by_text, reading.marks)
+    def probabilities(self, document: Document, reading: Reading) -> Floats:
+        by_text = self.calibration.probabilities(reading.scores)
+        return self.shortcuts.apply(by_text, document, reading.bag)
 
-    def support(self, reading: Reading, tag: int) -> Floats:
-        """How strongly each distinct word speaks for a tag, from 0 to 1."""
-        added = reading.by_meaning * (reading.entries.vectors @ self.meanings[tag])
-        added += reading.by_spelling * self.spellings[reading.spelling_rows, tag]
-        return np.maximum(relative(added), self.shortcuts.brought_by(reading.entries.keys, tag))
+    def support(self, reading: Reading, words: int, tag: int) -> Floats:
+        """How strongly each of the text's words speaks for a tag, from 0 to 1."""
+        added = reading.by_meaning * reading.vectors.dot(self.meanings[tag])
+        added += reading.by_spelling * reading.spellings[:, tag]
+        named = self.shortcuts.brought_by(reading.bag.keys, tag)
+        return padded(np.maximum(relative(added), named).take(reading.bag.places), words)
 
     def signals(self, reading: Reading, scores: Floats) -> Floats:
-        """What tells whether the owner would highlight each distinct word."""
-        vectors, rarity, best = reading.entries.vectors, reading.entries.rarity, leading(scores)
-        decisive = np.matvec(vectors, self.meanings[best[:1]]).sum(axis=0)
-        signals = np.array([decisive, *self.highlighter.signals(vectors, best), rarity])
-        signals[:2] *= rarity
-        return signals
+        """What tells whether the owner would highlight each word that was read."""
+        signals = self.highlighter.signals(reading.vectors, scores)
+        signals[1] *= self.vectors.rarity.take(reading.bag.rows)
+        return np.concatenate([signals, reading.by_meaning[None]]).take(reading.bag.places, axis=1)
 
-    def word_features(self, reading: Reading, scores: Floats, places: Ints) -> Floats:
-        signals = at_places(self.signals(reading, scores), places)
-        return self.highlighter.features(signals, scores.max(initial=0))
+    def _each_alone(self, weights: Floats, vectors: Floats) -> Floats:
+        """Scores biased to each tag in turn, so that one topic of a note cannot hide another."""
+        meanings = unit((np.exp(self.prototypes @ vectors.T) * weights) @ vectors)
+        return np.vecdot(meanings, self.meanings)
+
+    def _shortlist(self, weights: Floats, vectors: Floats) -> Floats:
+        """The prototypes nearest to the message, so that time does not grow with the tags."""
+        if len(self.prototypes) <= _SHORTLIST:
+            return self.prototypes
+        nearness = self.prototypes @ (weights @ vectors)
+        return self.prototypes[nearness.argpartition(-_SHORTLIST)[-_SHORTLIST:]]
 
     def _reasons(self, document: Document, reading: Reading, scores: Floats) -> Reasons:
-        places = places_in(reading.bag, document)
-        occurrences = np.bincount(places)[places].astype(np.float32)
-        weights = at_places(reading.by_meaning + reading.by_spelling, places) / occurrences
+        places, words = reading.bag.places, len(document.word_spans)
+        weights = (reading.by_meaning + reading.by_spelling) / np.bincount(places)
+        rationale = self.highlighter.probabilities(self.signals(reading, scores), scores)
         return Reasons(
-            attention_of(document, weights),
-            self.highlighter.probabilities(self.word_features(reading, scores, places)),
-            lambda tag: at_places(self.support(reading, tag), places),
+            attention_of(document, document.sentence_of_word[: len(places)], weights.take(places)),
+            padded(rationale, words),
+            partial(self.support, reading, words),
         )
 
 
-def word_weights(plain: Floats, pieces: Floats, likeness: Floats) -> tuple[Floats, Floats]:
-    """By meaning and by spelling. A word of many pieces has a poor vector, but is still itself."""
-    bias: Floats = np.divide(np.exp(likeness), pieces, dtype=np.float32)
-    return plain * bias, plain * np.sqrt(bias)
+def nearest(vectors: Floats, prototypes: Floats) -> Floats:
+    """Each vector's likeness to its nearest prototype (the exponent of Melamud et al., Eq. 3)."""
+    few = len(vectors) < 500  # For so few, packing a matrix product costs more than it saves.
+    products = np.matvec(vectors, prototypes) if few else (vectors @ prototypes.T).T.copy()
+    likeness: Floats = np.maximum.reduce(products, initial=-1)
+    return likeness
 
 
-def places_in(bag: Bag, document: Document) -> Ints:
-    """Each word's place in the bag; one past the end for a word that was not read."""
-    place_of = dict(zip(bag.words, range(len(bag.words)), strict=True))
-    places = map(place_of.get, document.words, repeat(len(bag.words)))
-    return np.fromiter(places, np.int64, len(document.words))
-
-
-def at_places(values: Floats, places: Ints) -> Floats:
-    """From a value for each word of the bag to one for each word of the text."""
-    unread = np.zeros((*values.shape[:-1], 1), np.float32)
-    return np.concatenate([values, unread], axis=-1).take(places, axis=-1)
-
-
-def _length(vector: Floats) -> np.float32:
-    return np.float32(float(vector @ vector) ** 0.5 + 1e-12)
+def word_weights(plain: Floats, likeness: Floats) -> tuple[Floats, Floats]:
+    """By meaning and by spelling. An exact word is less biased: it may have no vector."""
+    root = np.exp(likeness / 2)
+    by_spelling = plain * root
+    return by_spelling * root, by_spelling
 
 
 def _is_sure(scores: Floats, words: int) -> bool:
     """Whether the best tag is clearly given or clearly not, and has no rival."""
-    second, best = [0.0, 0.0, *np.sort(scores)[-2:].tolist()][-2:]
+    second, best = best_two(scores)
     low, high = _DOUBT_IF_SHORT if words < _SHORT_WORDS else _DOUBT
     least, most = _RUNNER_UP_BOUNDS
     return not low < best < high and second <= min(max(_RUNNER_UP_SHARE * best, least), most)

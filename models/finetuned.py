@@ -76,7 +76,9 @@ class FineTuned:
         truncated = unread > 0 or any(sentence.truncated for sentence in sentences)
         if not explain:
             return Prediction(scores, truncated=truncated)
-        rationale = by_word(document, read, sentences, outputs)[:, 0] if by_piece else None
+        starts, rationale = document.sentences[read, 0], None
+        if by_piece:
+            rationale = by_word(document.word_spans, starts, sentences, outputs)[:, 0]
 
         def support(tag: int) -> Floats:
             leads = rows[:, tag] - (rows[:, :-1].mean(axis=1) if self.single_label else 0)

@@ -1,5 +1,7 @@
 """From what each word contributed to the reasons in a reply."""
 
+import math
+import operator
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +9,7 @@ import numpy as np
 from models.arrays import Floats, Ints, sigmoid
 from models.document import Document
 
-_WINDOW = np.arange(-8, 9, dtype=np.float32)
+_REACH = 16
 
 
 class Habit(NamedTuple):
@@ -22,41 +24,45 @@ class Habit(NamedTuple):
 class Highlighter:
     """The probability that the owner would highlight each word."""
 
-    def __init__(self, directions: Floats, habit: Habit, constants: Floats) -> None:
-        self.directions = directions
-        """For each tag, from the lessons' ordinary words towards its highlighted ones."""
+    def __init__(self, directions: Floats, habit: Habit, blur: float, constants: Floats) -> None:
+        """`directions` is [tags, kinds, dimensions]; `blur` is a share of a highlight's length."""
+        self._directions = directions
         self.nbytes = directions.nbytes
-        self._log_share = np.log(habit.share)
-        window = np.exp(-0.5 * (4 * _WINDOW / habit.words) ** 2)
-        self._window = window / window.sum()
-        self._constants = constants
+        self._log_share = math.log(habit.share)
+        window = np.exp(-np.abs(np.arange(-_REACH, _REACH + 1)) / (blur * habit.words))
+        self._window = (window / window.sum()).astype(np.float32)
+        self._of_message, self._of_signals = constants[:3].tolist(), constants[3:]
 
-    def signals(self, vectors: Floats, leading: Ints) -> Floats:
-        """How much each word is like the highlights of the best tag, and of any leading one."""
-        likeness = np.matvec(vectors, self.directions[leading])
-        return np.array([likeness[:1].sum(axis=0), likeness.max(axis=0, initial=-1)], np.float32)
+    def signals(self, vectors: Floats, scores: Floats) -> Floats:
+        """How far each word lies in each of the best tag's directions."""
+        if not len(scores):
+            return np.zeros((self._directions.shape[1], len(vectors)), np.float32)
+        return np.matvec(vectors, self._directions[scores.argmax()])
 
-    def features(self, signals: Floats, best: float) -> Floats:
-        """Signals are smoothed, since people highlight phrases. `best` is the best tag's score."""
-        features = np.empty((3 + len(signals), signals.shape[1]), np.float32)
-        features[:3] = [[1], [self._log_share], [best]]
-        for row, signal in enumerate(standardised(signals) if signals.size else [], 3):
-            features[row] = np.convolve(signal, self._window)[8:-8]
-        return features
+    def probabilities(self, signals: Floats, scores: Floats) -> Floats:
+        """A logistic regression on `features`, which smooths once and not for each signal."""
+        if not signals.size:
+            return np.zeros(0, np.float32)
+        level = sum(map(operator.mul, self._of_message, self._message(scores)))
+        return sigmoid(self._smoothed(self._of_signals.dot(_standardised(signals))) + level)
 
-    def probabilities(self, features: Floats) -> Floats:
-        return sigmoid(self._constants @ features)
+    def features(self, signals: Floats, scores: Floats) -> Floats:
+        rows = [*self._message(scores), *map(self._smoothed, _standardised(signals))]
+        return np.array(np.broadcast_arrays(*rows), np.float32).T
+
+    def _message(self, scores: Floats) -> list[float]:
+        return [1, self._log_share, max(scores.tolist(), default=0)]
+
+    def _smoothed(self, signal: Floats) -> Floats:
+        """People highlight phrases."""
+        smoothed: Floats = np.correlate(signal, self._window, "full")[_REACH:-_REACH]
+        return smoothed
 
 
-def leading(scores: Floats) -> Ints:
-    """The few best tags, best first."""
-    return (-scores).argsort()[:3]
-
-
-def attention_of(document: Document, word_weights: Floats) -> Floats:
-    """Each sentence's share of the weight; even shares where there is none."""
-    weights = np.bincount(document.sentence_of_word, word_weights, len(document.sentences)) + 1e-12
-    shares: Floats = (weights / weights.sum()).astype(np.float32)
+def attention_of(document: Document, sentences: Ints, weights: Floats) -> Floats:
+    """From some words' sentences and weights, each sentence's share; even shares if all are 0."""
+    totals = np.bincount(sentences, weights, len(document.sentences)) + 1e-12
+    shares: Floats = (totals / totals.sum()).astype(np.float32)
     return shares
 
 
@@ -66,11 +72,10 @@ def relative(contributions: Floats) -> Floats:
     return shares
 
 
-def standardised(rows: Floats) -> Floats:
+def _standardised(rows: Floats) -> Floats:
     """Each row with mean 0 and deviation 1."""
-    words = max(rows.shape[1], 1)
-    centred = rows - rows.sum(axis=1, keepdims=True) / words
-    scaled: Floats = centred / np.sqrt(
-        (centred * centred).sum(axis=1, keepdims=True) / words + 1e-9
-    )
-    return scaled
+    words = rows.shape[1]
+    centred = rows - np.add.reduce(rows, axis=1, keepdims=True) / words
+    centred *= (np.vecdot(centred, centred, keepdims=True) / words + 1e-9) ** -0.5
+    standardised: Floats = centred
+    return standardised

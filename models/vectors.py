@@ -1,136 +1,94 @@
-"""Word vectors: a table of pieces or of words, behind one bounded cache."""
+"""Word vectors, and the keys by which the models know words."""
 
-import hashlib
-import threading
-from collections import Counter
-from collections.abc import Collection, Sequence
-from itertools import repeat
-from typing import NamedTuple, Protocol
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from models.arrays import Floats, Ints, unit
-from models.document import READ_WORDS, Document
+from models.arrays import Floats, Ints
 from models.stop_words import DATE_WORDS, STOP_WORDS
-from models.words import has_digit
+from models.words import Words, has_digit
 
-VERSION = 1
-"""Raise it whenever a word's entry would change: those of common words are kept on disk."""
-
-CACHED_WORDS = 30_000
 _HALF_WEIGHT_RANK = 500
-
-
-class Table(Protocol):
-    @property
-    def dimensions(self) -> int: ...
-
-    def look_up(self, words: Sequence[str]) -> tuple[Floats, Floats, Floats]:
-        """Each word's vector (zero if unknown), rank by frequency, and number of pieces."""
-
-
-class Entries(NamedTuple):
-    """What is known of some words, a row for each."""
-
-    vectors: Floats
-    rarity: Floats
-    """A stand-in for IDF, from 0 (a stop word, a number) to 1."""
-    pieces: Floats
-    """The more pieces, the less a word's vector means."""
-    keys: Ints
-    """A hash of the spelling, the same in every process."""
-    lasting: Ints
-    """The key again, but 0 for a number or a date: those change from one copy to the next."""
-
-    def take(self, rows: Ints) -> "Entries":
-        return Entries._make(column.take(rows, axis=0) for column in self)
-
-    def write(self, start: int, entries: "Entries") -> None:
-        for name, values in entries._asdict().items():
-            getattr(self, name)[start : start + len(values)] = values
+_LONGEST_STEM = 16
+_EMPTY_WORDS = STOP_WORDS | DATE_WORDS
+_SLOT_BITS, _ROW_BITS, _PRELOADED_WORDS = 18, 25, 50_000
+# The first rows have no vector. They stand for words that the table lacks.
+_NUMBER, _IDENTIFIER, _FILLER, _STRANGER = _STAND_INS = range(4)
 
 
 class WordVectors:
-    def __init__(self, table: Table, fingerprint: str, capacity: int = CACHED_WORDS) -> None:
-        self.fingerprint = fingerprint
-        self.dimensions = table.dimensions
-        self._table = table
-        self._capacity = capacity
-        self._lock = threading.Lock()
-        self._pinned = 0
-        self._cache = self._new_cache([], self._describe([]))
+    """A table, in a byte for each number: it is quicker to gather from."""
 
-    def pin(self, words: Sequence[str], entries: Entries) -> None:
-        """Keep common words for good, so that unseen mail finds nearly all of its words cached."""
-        self._pinned = len(words)
-        self._cache = self._new_cache(words, entries)
+    def __init__(self, words: Sequence[str], table: NDArray[np.int8], fingerprint: str) -> None:
+        """`words` are distinct and folded, the commonest first; `table` is from `in_bytes`."""
+        self.fingerprint = fingerprint
+        self.dimensions: int = table.shape[1]
+        self._table = np.pad(table, [(len(_STAND_INS), 0), (0, 0)])
+        self._step = np.float32(1 / np.linalg.norm(table[:100], axis=1).max())
+        self._row_of = {word: row for row, word in enumerate(words, len(_STAND_INS))}
+        # A slot holds the rest of a key and its row in one number, so threads need no lock.
+        self._cache = np.zeros(2**_SLOT_BITS, np.int64)
+        keys = Words.of(words[:_PRELOADED_WORDS]).keys()
+        entries = keys << _ROW_BITS | np.arange(len(keys)) + len(_STAND_INS)
+        self._cache[keys[::-1] >> (64 - _SLOT_BITS)] = entries[::-1]
+        ranks = np.arange(len(self._table), dtype=np.float32)
+        self.rarity: Floats = ranks / (ranks + _HALF_WEIGHT_RANK)
+        """For each row a stand-in for IDF, from 0 (a stop word, a number) to 1."""
+        self.rarity[_STAND_INS] = [row in (_IDENTIFIER, _STRANGER) for row in _STAND_INS]
+        self.lasting = ranks > _IDENTIFIER
+        """For each row, false for a number or a date: those change from one copy to the next."""
+        for word in _EMPTY_WORDS:
+            row = self._row_of.setdefault(word, _NUMBER if word in DATE_WORDS else _FILLER)
+            self.rarity[row], self.lasting[row] = 0, word not in DATE_WORDS
+        self.is_empty = (self.rarity == 0) & (ranks > _STRANGER)
+        """For each row, whether it is a stop word's, or a month's or day's."""
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._row_of
+
+    def look_up(self, words: Words) -> tuple[Ints, Ints]:
+        """Each word's key and row. Most are found in the cache, by the key alone."""
+        keys = words.keys()
+        slots, checks = keys >> (64 - _SLOT_BITS), keys << _ROW_BITS
+        rows = self._cache.take(slots) ^ checks
+        if len(missed := (rows >> _ROW_BITS).nonzero()[0]):
+            rows[missed] = [*map(self._row, words.strings(missed))]
+            self._cache[slots[missed]] = (checks | rows)[missed]
+        return keys, rows
+
+    def at(self, rows: Ints) -> Floats:
+        """Unit vectors; zero for a word that has none."""
+        vectors = self._table.take(rows, axis=0).astype(np.float32)
+        vectors *= self._step
+        return vectors
 
     def embed(self, words: Sequence[str]) -> Floats:
-        """Unit rows; zero where a word is unknown."""
-        return self.entries(words).vectors
+        return self.at(np.fromiter(map(self._row, words), np.int64, len(words)))
 
-    def gist(self, document: Document) -> Floats:
-        """A unit vector of the text that needs no lessons."""
-        counts = Counter(document.words[:READ_WORDS])
-        entries = self.entries(counts)
-        damped = 1 + np.log(np.fromiter(counts.values(), np.float32, len(counts)))
-        return unit((damped * entries.rarity / entries.pieces) @ entries.vectors)
-
-    def entries(self, words: Collection[str]) -> Entries:
-        row_of, cached = self._cache
-        rows = np.fromiter(map(row_of.get, words, repeat(-1)), np.int64, len(words))
-        if unseen := (rows < 0).nonzero()[0].tolist():
-            listed = list(words)
-            now, cached = self._learn({listed[at] for at in unseen})
-            if now is not row_of:  # The cache was full, or is too small for these words.
-                return self._describe(listed)
-            rows[unseen] = [row_of[listed[at]] for at in unseen]
-        return cached.take(rows)
-
-    def _learn(self, words: set[str]) -> tuple[dict[str, int], Entries]:
-        """Readers take no lock: a row is written before it is named, and never again."""
-        if len(words) > self._capacity:
-            return {}, self._cache[1]
-        with self._lock:
-            row_of, cached = self._cache
-            new = [word for word in words if word not in row_of]
-            if len(row_of) + len(new) > self._pinned + self._capacity:
-                row_of, cached = self._cache = self._new_cache([*row_of][: self._pinned], cached)
-                new = [word for word in words if word not in row_of]
-            rows = range(len(row_of), len(row_of) + len(new))
-            if new:
-                cached.write(rows.start, self._describe(new))
-            row_of.update(zip(new, rows, strict=True))
-            return row_of, cached
-
-    def _describe(self, words: list[str]) -> Entries:
-        vectors, ranks, pieces = self._table.look_up(words)
-        meaningful = np.array([_is_content(word) for word in words], np.float32)
-        keys = np.array([key_of(word) for word in words], np.int64)
-        lasting = keys * np.array([w not in DATE_WORDS and not has_digit(w) for w in words], bool)
-        rarity = meaningful * ranks / (ranks + _HALF_WEIGHT_RANK)
-        return Entries(unit(vectors), rarity, pieces, keys, lasting)
-
-    def _new_cache(self, words: Sequence[str], entries: Entries) -> tuple[dict[str, int], Entries]:
-        """It begins with these words, which are the first rows of the entries."""
-        rows = len(words) + self._capacity
-        cached = Entries._make(np.empty((rows, *each.shape[1:]), each.dtype) for each in entries)
-        cached.write(0, Entries._make(each[: len(words)] for each in entries))
-        return {word: row for row, word in enumerate(words)}, cached
+    def _row(self, word: str) -> int:
+        """A word that the table lacks borrows the row of its longest known beginning or end."""
+        known = self._row_of
+        if word in known:
+            return known[word]
+        if "@" in word:
+            return _FILLER
+        if has_digit(word):  # A stem would make "PROJ-4471" the twin of "PROJ-9902".
+            return _IDENTIFIER if word.islower() else _NUMBER
+        for length in range(min(len(word) - 1, _LONGEST_STEM), 3 if word.isascii() else 1, -1):
+            if (stem := word[:length]) in known or (stem := word[-length:]) in known:
+                return _STRANGER if stem in _EMPTY_WORDS else known[stem]
+        return _STRANGER
 
 
-def key_of(word: str) -> int:
-    digest = hashlib.blake2b(word.encode(errors="replace"), digest_size=6).digest()
-    return int.from_bytes(digest)
+def in_bytes(vectors: Floats) -> NDArray[np.int8]:
+    """The vectors' directions, all at one scale."""
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12
+    peak = (np.maximum(vectors.max(axis=1), -vectors.min(axis=1)) / lengths[:, 0]).max(initial=1e-9)
+    return np.asarray(np.rint(vectors * (127 / peak / lengths)), np.int8)
 
 
 def find(sorted_keys: Ints, keys: Ints) -> tuple[Ints, NDArray[np.bool_]]:
-    """Each key's row, and whether it is really there. There must be at least one row."""
-    rows = sorted_keys[:-1].searchsorted(keys)
-    return rows, sorted_keys[rows] == keys
-
-
-def _is_content(word: str) -> bool:
-    empty = word in STOP_WORDS or word in DATE_WORDS or "@" in word
-    return not empty and any(map(str.isalpha, word))
+    """Each key's place, and whether it is really there. There must be at least one place."""
+    places = sorted_keys[:-1].searchsorted(keys)
+    return places, sorted_keys.take(places) == keys

@@ -1,24 +1,58 @@
-"""Find the words of a text, in any script."""
+"""Find the words of a text, in any script, without making a string of each."""
 
-import re
+import string
 import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 
 from models.arrays import Ints
 
-# Inner marks join: "don't", "PROJ-4471" and "ana@example.com" are one word each. The bounds cut
-# a blob of base64 into words of a size that the caches can afford.
-_ASCII_WORD = re.compile(r"([A-Za-z0-9]{1,40}+(?:['.@_-][A-Za-z0-9]{1,40}+){0,7}+)")
+# Inner marks join: "don't", "PROJ-4471" and "ana@example.com" are one word each.
+_MARKS = "'.@_-"
+_LETTER = r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}]]"
+_RUN = rf"{_LETTER}[{_LETTER}\p{{M}}\u200c]*+"
 # Japanese and Chinese have no spaces: a change of script, or four ideographs, ends a word.
-_LETTERS = r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}]]"
-_RUN = rf"{_LETTERS}[{_LETTERS}\p{{M}}\u200c]{{0,39}}+"
-_ANY_WORD = regex.compile(
-    rf"({_RUN}(?:['’.@_-]{_RUN}){{0,7}}+"
-    r"|\p{Han}{1,4}+|\p{Hiragana}[\p{Hiragana}\p{M}]{0,39}+|\p{Katakana}[\p{Katakana}\p{M}ー]{0,39}+)",
+_WORD = regex.compile(
+    rf"({_RUN}(?:[’{_MARKS}]{_RUN})*+"
+    r"|\p{Han}{1,4}+|\p{Hiragana}[\p{Hiragana}\p{M}]*+|\p{Katakana}[\p{Katakana}\p{M}ー]*+)",
     regex.V1,
 )
+_IS_LETTER, _IS_MARK = (
+    bytes(chr(byte) in members for byte in range(256))
+    for members in (string.ascii_letters + string.digits, _MARKS)
+)
+_BASE = 0x5851F42D4C957F2D
+
+
+class Words(NamedTuple):
+    """Folded words in UTF-8, with zeros between them."""
+
+    letters: NDArray[np.uint8]
+    spans: Ints
+    """Each one's start and end in `letters`."""
+
+    @classmethod
+    def of(cls, words: Sequence[str]) -> "Words":
+        letters = np.frombuffer("\0".join([*words, ""]).encode(errors="replace"), np.uint8)
+        ends = np.flatnonzero(letters == 0)
+        return cls(letters, np.stack([np.r_[0, ends + 1][:-1], ends], axis=1))
+
+    def keys(self) -> Ints:
+        """A polynomial hash of each spelling, the same in every process."""
+        powers, inverses = _powers(max(len(self.letters).bit_length(), 16))
+        starts = self.spans[:, 0]
+        sums = np.add.reduceat(self.letters * powers[: len(self.letters)], starts)
+        keys: Ints = sums * inverses.take(starts)
+        return keys
+
+    def strings(self, indexes: Ints | slice = slice(None)) -> list[str]:
+        letters = self.letters.tobytes()
+        return [letters[start:end].decode() for start, end in self.spans[indexes].tolist()]
 
 
 def fold(word: str) -> str:
@@ -30,24 +64,29 @@ def has_digit(word: str) -> bool:
     return not word.isalpha() and any(map(str.isdigit, word))
 
 
-def find_words(text: str) -> list[str]:
-    """The folded words."""
+def find_words(text: str) -> tuple[Words, Ints]:
+    """The words, and each one's start and end in the text."""
     if text.isascii():
-        return _ASCII_WORD.findall(text.lower())
-    return _folded(_ANY_WORD.findall(text))
-
-
-def find_words_and_spans(text: str) -> tuple[list[str], Ints]:
-    """The same words, with each one's start and end."""
-    if text.isascii():
-        parts = _ASCII_WORD.split(text.lower())
-        words = parts[1::2]
-    else:
-        parts = _ANY_WORD.split(text)
-        words = _folded(parts[1::2])
+        words = _ascii_words(text)
+        return words, words.spans
+    parts = _WORD.split(text)
     edges = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
-    return words, edges[:-1].reshape(-1, 2)
+    return Words.of(fold(" ".join(parts[1::2])).split()), edges[:-1].reshape(-1, 2)
 
 
-def _folded(words: list[str]) -> list[str]:
-    return fold("\n".join(words)).split("\n") if words else []
+def _ascii_words(text: str) -> Words:
+    """The same rule on arrays of bytes, which takes a fraction of the time."""
+    padded = b" %b " % text.encode().lower()
+    letter = np.frombuffer(padded.translate(_IS_LETTER), bool)
+    inside = letter.copy()
+    inside[1:-1] |= np.frombuffer(padded.translate(_IS_MARK), bool)[1:-1] & letter[:-2] & letter[2:]
+    edges = (inside[1:] != inside[:-1]).nonzero()[0]
+    return Words((np.frombuffer(padded, np.uint8) * inside)[1:], edges.reshape(-1, 2))
+
+
+@lru_cache(maxsize=2)
+def _powers(bits: int) -> tuple[Ints, Ints]:
+    """Of the base and of its inverse, modulo 2⁶⁴. Their product mixes even a word of one letter."""
+    powers = np.full(2**bits, _BASE, np.uint64).cumprod()
+    inverses = np.full(2**bits, pow(_BASE, -1, 2**64), np.uint64).cumprod() * np.uint64(_BASE)
+    return powers.view(np.int64), inverses.view(np.int64)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Ints
-from models.words import find_words
 
 OWN, QUOTED, BOILERPLATE = ZONES = range(3)
 
-_BARE_FORWARD_WORDS = 6
+# In scripts without spaces, each character counts as a word.
+_SIX_WORDS = re.compile(r"(?:\W*+(?:[\u3000-\u9fff]|\w[\w'.@-]*+)){6}")
 _SUBJECT_CHARACTERS = 200
 
 _SIGN_OFF = r"(?i:(?:best|kind|warm|many)?[ ]?(?:regards|wishes|thanks)|best|cheers|sincerely)"
@@ -68,4 +68,4 @@ def subject_end(text: str, body_start: int) -> int:
 
 def _is_bare(text: str, body_start: int, stretches: list[Stretch]) -> bool:
     own = "".join(text[max(at, body_start) : end] for at, end, zone in stretches if zone == OWN)
-    return len(find_words(own.strip()[:200])) < _BARE_FORWARD_WORDS
+    return not _SIX_WORDS.match(own)

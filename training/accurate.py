@@ -1,137 +1,93 @@
-"""Encode lessons, and fit `accurate` to their encodings."""
+"""Fit `accurate` to the lessons' encodings."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import sparse
 
-from models.accurate import Accurate, Passage, SentenceReader
+from models.accurate import Accurate, Focus
 from models.arrays import Floats, Tensors, unit
 from models.estimate import Estimate
 from models.fast import Fast
-from models.focus import Focus, log_bias
+from models.passage import PassageReader
 from models.protocol import TagId
 from models.reasons import Highlighter
-from models.transformer import Run
-from training.heads import Examples, constants, fit_calibration, fit_focus, no_bias
-from training.lesson import Lesson
-from training.notes import Highlight, highlights_of
+from models.voices import Voices
+from training.encodings import Phrases, encoded_spans, from_bytes
+from training.focus import fit_focus
 from training.ridge import Penalties, Ridge
 from training.syllabus import Syllabus
+from training.traits import constants, fit_calibration
 
-PARTS = ("sentences", "weights", "zones", "words")
-"""Of an encoding without highlights."""
-
-_PENALTIES = Penalties(lesson=0.4, highlight=0.15, generic=7.0)
-_MOST_HIGHLIGHTS = 64
-_ORDINARY = 0.5
-
-
-def encode(lesson: Lesson, reader: SentenceReader, run: Run) -> Tensors:
-    """Its sentences and its mean word, and each highlight: read by itself, and in its context."""
-    document, spans = lesson.document, _spans(highlights_of(lesson))
-    passage = reader.read(document, run, with_words=True)
-    alone = run(reader.encoder, reader.encoder.tokenize([*spans.values()]), False) if spans else []
-    in_context = [passage.words, *(passage.words[document.words_within(*span)] for span in spans)]
-    means = np.array([words.sum(axis=0) / max(len(words), 1) for words in in_context])
-    return {
-        "sentences": _bytes(passage.vectors),
-        "weights": passage.weights,
-        "zones": passage.zones.astype(np.int8),
-        "words": means[:1].astype(np.float16),
-        "highlights": _bytes(reader.centred([output.vector for output in alone])),
-        "highlighted words": means[1:].astype(np.float16),
-    }
-
-
-def passage_of(encoding: Tensors) -> Passage:
-    vectors = unit(encoding["sentences"].astype(np.float32))
-    return Passage(vectors, encoding["weights"], encoding["zones"].astype(np.int64), vectors[:0])
+_PENALTIES = Penalties(lesson=0.3, highlight=0.2, generic=5.0)
+_LEAST_FAST_SHARE, _MOST_FAST_SHARE = 0.15, 0.45
+_BLUR = 0.25
+_PAGE = 128
 
 
 def fit_accurate(
     syllabus: Syllabus,
     encodings: Sequence[Tensors],
-    base: tuple[Fast, SentenceReader],
+    base: tuple[Fast, PassageReader],
     estimate: Callable[[], dict[TagId, Estimate]],
 ) -> Accurate:
     """`encodings` are those of the syllabus's lessons, then of the generic messages."""
     fast, reader = base
-    taught = len(syllabus.lessons)
-    joined = {part: np.concatenate([each[part] for each in encodings]) for part in PARTS}
-    every = passage_of(joined)
-    sizes = [len(each["weights"]) for each in encodings]
-    highlights, highlighted_words = _highlights(syllabus, encodings)
-
-    def pooled(weights: Floats) -> Examples:
-        rows = sparse.csr_array((weights, np.arange(len(weights)), np.cumsum([0, *sizes])))
-        messages = unit(rows @ every.vectors)
-        return Examples(messages[:taught], highlights, messages[taught:])
-
-    focus = _focus(syllabus, pooled(every.weights)) if syllabus.marked else no_bias(syllabus)
-    biased = every.weights * np.exp(log_bias(every.vectors, focus.prototypes))
-    messages = np.arange(len(sizes)).repeat(sizes)
-    examples = pooled(biased * focus.tempering(biased, every.zones, messages))
-    ridge = Ridge(syllabus, len(examples.generic), _PENALTIES)
-    (meanings,), lengths = ridge.fit(np.concatenate(examples))
+    highlights, touched = _highlights(syllabus, encodings)
+    focus = fit_focus(syllabus, Phrases.of(encodings), touched)
+    pages = (Phrases.of(encodings[at : at + _PAGE]) for at in range(0, len(encodings), _PAGE))
+    messages = np.concatenate([_pooled(page, focus, syllabus.voices) for page in pages])
+    lessons, generic = np.split(messages, [len(syllabus.lessons)])
+    fit = Ridge(syllabus, len(generic), _PENALTIES).fit(np.vstack([lessons, highlights, generic]))
+    meanings = np.ascontiguousarray(fit.weights[0].T)
+    directions = np.stack([focus.directions[:-1] - focus.directions[-1], meanings], axis=1)
     return Accurate(
         fast=fast,
         fast_shares=_fast_shares(syllabus),
         reader=reader,
         focus=focus,
-        meanings=np.ascontiguousarray(meanings.T),
-        calibration=fit_calibration("accurate", syllabus, examples, lengths),
-        highlighter=_highlighter(syllabus, joined["words"].astype(np.float32), highlighted_words),
+        meanings=meanings,
+        calibration=fit_calibration("accurate", syllabus, lessons, fit),
+        highlighter=Highlighter(directions, syllabus.habit, _BLUR, constants("accurate", "words")),
         estimate=estimate,
     )
 
 
-def _focus(syllabus: Syllabus, plain: Examples) -> Focus:
-    """Part of the mean lesson is taken off, or every sentence on the subject would be favoured."""
-    reasons = syllabus.reason_mix @ np.vstack([plain.lessons, plain.highlights])
-    return fit_focus(syllabus, reasons - _ORDINARY * plain.lessons.mean(axis=0))
+def _pooled(phrases: Phrases, focus: Focus, voices: Voices) -> Floats:
+    """Each message as the weighted mean of its phrases."""
+    vectors = from_bytes(phrases.rows)
+    weights = phrases.weights * focus.bias(vectors)
+    weights *= voices.together(weights, phrases.zones, phrases.messages)
+    shape = len(phrases.starts) - 1, len(weights)
+    return unit(sparse.csr_array((weights, np.arange(shape[1]), phrases.starts), shape) @ vectors)
 
 
-def _fast_shares(syllabus: Syllabus) -> Floats:
-    """The shorter the highlights, the more a tag hangs on single words.
-
-    One that hangs on names is left to `fast`: to the encoder, all ticket numbers are alike.
-    """
-    only_names = [
-        len(syllabus.notes[at].names.get(tag, ())) == len(syllabus.notes[at].highlighted[tag].keys)
-        for at, tag in syllabus.marked
-    ]
-    named = np.array(only_names, np.float32) @ syllabus.marked_tags / syllabus.counts
-    shares: Floats = np.maximum(named, 1 / (1 + (syllabus.habit.words / 3) ** 2))
-    return shares
-
-
-def _highlights(syllabus: Syllabus, encodings: Sequence[Tensors]) -> tuple[Floats, Floats]:
-    """The mean of a lesson's highlights for a tag: read by themselves, and in their context."""
-    shape = 2, len(syllabus.marked), encodings[-1]["sentences"].shape[1]
-    alone, in_context = np.zeros(shape, np.float32)
+def _highlights(
+    syllabus: Syllabus, encodings: Sequence[Tensors]
+) -> tuple[Floats, list[np.ndarray]]:
+    """For each lesson and tag with highlights: their mean vector, and the phrases they touch."""
+    means = np.zeros((len(syllabus.marked), encodings[-1]["phrases"].shape[1]), np.float32)
+    touched = []
     for row, (at, tag) in enumerate(syllabus.marked):
         highlights = syllabus.notes[at].highlights
         spans = {each.span for each in highlights if each.tag == tag}
-        chosen = np.array([span in spans for span in _spans(highlights)], np.float32)
-        alone[row] = chosen @ unit(encodings[at]["highlights"].astype(np.float32))
-        in_context[row] = chosen @ encodings[at]["highlighted words"] / max(chosen.sum(), 1)
-    return unit(alone), in_context
+        chosen = [span in spans for span in encoded_spans(highlights)]
+        means[row] = from_bytes(encodings[at]["highlights"][chosen]).sum(axis=0)
+        touched.append(encodings[at]["touched"][chosen].any(axis=0))
+    return unit(means), touched
 
 
-def _highlighter(syllabus: Syllabus, words: Floats, highlighted: Floats) -> Highlighter:
-    lessons, generic = np.split(words, [len(syllabus.lessons)])
-    ordinary = (lessons if syllabus.marked else generic).mean(axis=0)
-    directions = unit(syllabus.reason_mix @ np.vstack([lessons, highlighted]) - ordinary)
-    return Highlighter(directions, syllabus.habit, constants("accurate", "words"))
+def _fast_shares(syllabus: Syllabus) -> Floats:
+    """Long highlights hang on how words combine, and all else as much on the words themselves.
 
-
-def _spans(highlights: list[Highlight]) -> dict[tuple[int, int], str]:
-    """The distinct highlights that are encoded. They name no tag, so a merge keeps them valid."""
-    texts = {each.span: each.text for each in highlights}
-    return dict(list(texts.items())[:_MOST_HIGHLIGHTS])
-
-
-def _bytes(vectors: Floats) -> np.ndarray:
-    largest = np.abs(vectors).max(axis=1, keepdims=True, initial=1e-9)
-    return np.asarray(np.rint(vectors * (127 / largest)), np.int8)
+    A tag that hangs on names is left to `fast`: to the encoder, all ticket numbers are alike.
+    """
+    only_names = [
+        len(syllabus.notes[at].names.get(tag, ()))
+        == len(syllabus.notes[at].highlighted[tag].bag.keys)
+        for at, tag in syllabus.marked
+    ]
+    named = np.array(only_names, np.float32) @ syllabus.marked_tags / syllabus.counts
+    phrased = syllabus.highlighted_share * min(max(syllabus.habit.words - 3, 0) / 5, 1)
+    shares = _MOST_FAST_SHARE - (_MOST_FAST_SHARE - _LEAST_FAST_SHARE) * phrased
+    return np.asarray(np.maximum(named, shares), np.float32)

@@ -1,96 +1,99 @@
 """Fit `fast`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
-from scipy import sparse
 
 from models.arrays import Floats, Ints, unit
+from models.bags import bag_of
 from models.estimate import Estimate
-from models.fast import Fast, word_weights
-from models.focus import Focus, log_bias
+from models.fast import Fast, nearest, word_weights
 from models.protocol import TagId
 from models.reasons import Highlighter
 from models.vectors import WordVectors
 from training.corpus import Corpus
-from training.heads import Examples, constants, fit_calibration, fit_focus, no_bias
-from training.notes import KeyedBag
+from training.generic import generic_documents
 from training.ridge import Penalties, Ridge
 from training.shortcuts import fit_shortcuts
 from training.syllabus import Syllabus
+from training.traits import constants, fit_calibration
 
-_PENALTIES = Penalties(lesson=0.5, highlight=0.2, generic=2.0)
+_PENALTIES = Penalties(lesson=0.3, highlight=0.2, generic=1.0)
+_SPELLING_SHARE = 0.4
+_PLAIN_BIAS, _HIGHLIGHTED_BIAS = 4, 5
+_ORDINARY = 0.5
+_UNWHITENED = 0.6
+_BLUR = 0.5
+_COMMON_WORDS = 5000
 _MOST_SPELLINGS = 2_000_000
 
 
-class GenericWords:
-    """The generic messages as `fast` reads them."""
+class Background:
+    """What `fast` knows before any lesson."""
 
-    def __init__(self, bags: Sequence[KeyedBag], vectors: WordVectors) -> None:
-        corpus = Corpus(bags, vectors)
-        words, shares = corpus.entries.vectors, corpus.word_shares().mean(axis=0)
-        spread = (words.T * shares) @ words * vectors.dimensions
-        self.bags = bags
-        self.whitening = np.linalg.inv(spread + 2 * np.eye(len(spread))).astype(np.float32)
-        """Plays down the directions in which any running text varies."""
+    def __init__(self, vectors: WordVectors) -> None:
+        self.vectors = vectors
+        self.generic = [bag_of(document, vectors) for document in generic_documents()]
+        common = vectors.at(np.flatnonzero(vectors.rarity)[:_COMMON_WORDS])
+        spread, axes = np.linalg.eigh(common.T @ common * (vectors.dimensions / len(common)))
+        whitening = (axes / np.sqrt(spread + 1)) @ axes.T
+        self.whitening: Floats = whitening / np.linalg.norm(common @ whitening, axis=1).mean()
+        """Plays down the directions in which all words vary, and so brings out topics."""
 
 
 def fit_fast(
-    syllabus: Syllabus,
-    generic: GenericWords,
-    vectors: WordVectors,
-    estimate: Callable[[], dict[TagId, Estimate]],
+    syllabus: Syllabus, background: Background, estimate: Callable[[], dict[TagId, Estimate]]
 ) -> Fast:
+    texts = [note.text for note in syllabus.notes]
     highlighted = [syllabus.notes[at].highlighted[tag] for at, tag in syllabus.marked]
-    corpus = Corpus([*(note.text for note in syllabus.notes), *highlighted, *generic.bags], vectors)
-    pieces = corpus.entries.pieces[corpus.columns]
-    focus = _focus(syllabus, corpus, corpus.plain / pieces)
-    likeness = log_bias(corpus.entries.vectors, focus.prototypes)[corpus.columns]
-    by_meaning, by_spelling = word_weights(corpus.plain, pieces, likeness)
-    tempering = focus.tempering(by_meaning, corpus.zones, corpus.rows)
-    examples = corpus.meanings(by_meaning * tempering)
-    share = _spelling_share(len(syllabus.lessons))
-    dense, exact = (1 - share) ** 0.5, share**0.5
-    (meanings, spellings), lengths = Ridge(syllabus, len(generic.bags), _PENALTIES).fit(
-        dense * examples, exact * corpus.matrix(by_spelling * tempering)
+    corpus = Corpus(
+        [*(each.bag for each in texts + highlighted), *background.generic], background.vectors
     )
+    gists = np.array([each.gist for each in texts + highlighted], np.float32)
+    gists = gists.reshape(-1, background.vectors.dimensions)
+    metric = _metric(syllabus, background.whitening)
+    prototypes = _prototypes(syllabus, gists, metric)
+    likeness = nearest(corpus.vectors, prototypes)[corpus.columns]
+    by_meaning, by_spelling = word_weights(corpus.weights, likeness)
+    voices = syllabus.voices.together(by_meaning, corpus.zones, corpus.rows)
+    examples = unit(corpus.matrix(by_meaning * voices) @ corpus.vectors) @ metric
+    dense, exact = (1 - _SPELLING_SHARE) ** 0.5, _SPELLING_SHARE**0.5
+    ridge = Ridge(syllabus, len(background.generic), _PENALTIES)
+    fit = ridge.fit(dense * examples, exact * corpus.matrix(by_spelling * voices))
+    meanings, spellings = fit.weights
     kept = _weightiest(spellings)
+    meanings = dense * meanings.T @ metric
+    directions = np.stack([prototypes, meanings], axis=1)
     return Fast(
         tags=syllabus.tags,
-        vectors=vectors,
-        focus=focus,
-        meanings=np.ascontiguousarray(dense * meanings.T),
+        vectors=background.vectors,
+        voices=syllabus.voices,
+        prototypes=prototypes,
+        meanings=meanings,
         spelling_keys=corpus.keys[kept],
         spellings=exact * spellings[kept],
-        calibration=fit_calibration("fast", syllabus, Examples.of(examples, syllabus), lengths),
+        calibration=fit_calibration("fast", syllabus, examples[: len(texts)], fit),
         shortcuts=fit_shortcuts(syllabus),
-        highlighter=_highlighter(syllabus, corpus, generic.whitening),
+        highlighter=Highlighter(directions, syllabus.habit, _BLUR, constants("fast", "words")),
         estimate=estimate,
     )
 
 
-def _focus(syllabus: Syllabus, corpus: Corpus, weights: Floats) -> Focus:
-    if not syllabus.marked:
-        return no_bias(syllabus)
-    mix = syllabus.reason_mix
-    needed = np.pad(mix.any(axis=0), (0, corpus.bags - mix.shape[1]))
-    return fit_focus(syllabus, mix @ corpus.meanings(weights * needed[corpus.rows])[: mix.shape[1]])
+def _metric(syllabus: Syllabus, whitening: Floats) -> Floats:
+    """Highlights say by themselves what matters, and that may be common to many words."""
+    highlighted = _UNWHITENED * float(syllabus.highlighted_share.sum()) / max(len(syllabus.tags), 1)
+    metric: Floats = (1 - highlighted) * whitening
+    metric[np.diag_indices_from(metric)] += highlighted
+    return metric
 
 
-def _spelling_share(lessons: int) -> float:
-    """With few lessons an exact word in common is mostly chance; with many it is the finer sign."""
-    return 0.25 + 0.3 * lessons / (lessons + 50)
-
-
-def _highlighter(syllabus: Syllabus, corpus: Corpus, whitening: Floats) -> Highlighter:
-    taught, marked = len(syllabus.lessons), len(syllabus.marked)
-    mix = np.zeros((len(syllabus.tags) + 1, corpus.bags), np.float32)
-    mix[:-1, : taught + marked] = syllabus.reason_mix
-    ordinary = mix[-1, :taught] if marked else mix[-1, taught:]
-    ordinary[:] = 1 / len(ordinary)
-    means = (sparse.csr_array(mix) @ corpus.word_shares()) @ corpus.entries.vectors
-    directions = unit((means[:-1] - means[-1]) @ whitening)
-    return Highlighter(directions, syllabus.habit, constants("fast", "words"))
+def _prototypes(syllabus: Syllabus, gists: Floats, metric: Floats) -> Floats:
+    """Part of the mean lesson is taken off, or every word on the subject would be favoured."""
+    lessons = gists[: len(syllabus.lessons)]
+    reasons = syllabus.reason_mix @ gists - _ORDINARY * lessons.sum(axis=0) / (len(lessons) + 2)
+    strengths = _PLAIN_BIAS + (_HIGHLIGHTED_BIAS - _PLAIN_BIAS) * syllabus.highlighted_share
+    prototypes: Floats = strengths[:, None] * unit(reasons @ metric) @ metric
+    return prototypes
 
 
 def _weightiest(spellings: Floats) -> Ints:

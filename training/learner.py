@@ -8,24 +8,25 @@ from functools import cache
 import numpy as np
 
 from models import sentences
-from models.accurate import Accurate, SentenceReader
-from models.arrays import Tensors
-from models.bags import bag_of
+from models.accurate import Accurate
+from models.arrays import Floats, Tensors
 from models.document import Document
 from models.fast import Fast
+from models.passage import PassageReader
 from models.protocol import TagId
 from models.transformer import Run, Transformer, run_directly
 from models.vectors import WordVectors
-from training.accurate import PARTS, encode, fit_accurate, passage_of
-from training.evaluation import Answer, Scorer, answer_of, estimate
-from training.fast import GenericWords, fit_fast
+from training.accurate import fit_accurate
+from training.encodings import encode, passage_of
+from training.evaluation import Answer, Scorer, answer_of, answers_of, estimate
+from training.fast import Background, fit_fast
 from training.generic import generic_documents
 from training.kept import kept_beside
 from training.lesson import Lesson
 from training.notes import Notebook, digest_of
 from training.syllabus import Syllabus
 
-FORMAT = 3
+FORMAT = 1
 """Raise it whenever `encode` would give something else: stored encodings are keyed by it."""
 
 _CENTRING = 0.85
@@ -38,19 +39,23 @@ class Learner:
         recipe = f"{FORMAT} {sentences.VERSION} {encoder.fingerprint} {texts}"
         self._recipe = hashlib.sha256(recipe.encode()).hexdigest()[:16]
         kept = kept_beside(encoder, f"generic-{self._recipe}", self._encode_generic)
-        self.reader = SentenceReader(encoder, kept["centre"])
-        self._generic_encodings = [
-            {part: kept[f"{at} {part}"] for part in PARTS} for at in range(len(generic_documents()))
-        ]
+        self.reader = PassageReader(encoder, kept.pop("centre"))
+        self._generic_encodings: list[Tensors] = [{} for _ in generic_documents()]
+        for name, values in kept.items():
+            at, part = name.split()
+            self._generic_encodings[int(at)][part] = values
         self._notebook = Notebook(vectors)
-        bags = [self._notebook.keyed(bag_of(each)) for each in generic_documents()]
-        self._generic_words = GenericWords(bags, vectors)
+        self._background = Background(vectors)
 
     def fast(self, lessons: Sequence[Lesson]) -> Fast:
         syllabus = Syllabus(lessons, self._notebook)
         distinct = syllabus.lessons
         estimator = cache(lambda: estimate(distinct, self.fast_scorer))
-        return fit_fast(syllabus, self._generic_words, self.vectors, estimator)
+        return fit_fast(syllabus, self._background, estimator)
+
+    def gists(self, lessons: Sequence[Lesson]) -> Floats:
+        gists = np.array([self._notebook[lesson].text.gist for lesson in lessons], np.float32)
+        return gists.reshape(-1, self.vectors.dimensions)
 
     def encoding_key(self, lesson: Lesson) -> str:
         return hashlib.sha256(self._recipe.encode() + digest_of(lesson)).hexdigest()[:32]
@@ -70,7 +75,7 @@ class Learner:
 
     def fast_scorer(self, taught: list[Lesson], asked: list[Lesson]) -> list[Answer]:
         model = self.fast(taught)
-        return [answer_of(model, model.probabilities(model.read(each.document))) for each in asked]
+        return answers_of(model, asked, run_directly)
 
     def accurate_scorer(self, encoded: dict[Lesson, Tensors]) -> Scorer:
         """It scores lessons from their encodings, and runs no transformer."""
@@ -78,17 +83,15 @@ class Learner:
         def score(taught: list[Lesson], asked: list[Lesson]) -> list[Answer]:
             fast = self.fast(taught)
             model = self.accurate(taught, [encoded[each] for each in taught], fast)
-            read = [(passage_of(encoded[each]), fast.read(each.document)) for each in asked]
+            read = [(e.document, passage_of(encoded[e]), fast.read(e.document)) for e in asked]
             return [answer_of(fast, model.probabilities(*each)) for each in read]
 
         return score
 
     def _encode_generic(self) -> Tensors:
-        texts = [text for document in generic_documents() for text in document.sentence_texts()]
-        pieces = self.encoder.tokenize(texts)
-        vectors = [output.vector for output in run_directly(self.encoder, pieces, False)]
-        centre = _CENTRING * np.average(vectors, axis=0, weights=[len(each) for each in pieces])
-        reader = SentenceReader(self.encoder, centre.astype(np.float32))
+        uncentred = PassageReader(self.encoder, np.zeros(self.encoder.dimensions, np.float32))
+        words = [uncentred.read(document, run_directly).words for document in generic_documents()]
+        reader = PassageReader(self.encoder, _CENTRING * np.concatenate(words).mean(axis=0))
         kept: Tensors = {"centre": reader.centre}
         for at, document in enumerate(generic_documents()):
             encoding = encode(Lesson(document, frozenset()), reader, run_directly)

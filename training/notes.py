@@ -1,21 +1,20 @@
 """What is worked out once for each lesson, and remembered for as long as the lesson lives."""
 
 import hashlib
-import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from models.arrays import Ints
-from models.bags import READ_CHARACTERS, Bag, bag_of, bag_of_texts
+from models.arrays import Floats, Ints
+from models.bags import Bag, bag_of
 from models.document import Document
 from models.protocol import TagId
 from models.shortcuts import origin_keys
 from models.vectors import WordVectors
-from models.words import has_digit
-from models.zones import find_zones, zones_at
+from models.words import Words, has_digit
+from models.zones import zones_at
 from training.lesson import Lesson
 
 _HIGHLIGHT_CHARACTERS = 1000
@@ -23,9 +22,9 @@ _LONGEST_WORD = 60
 _NAME_WORDS = 4
 
 
-class KeyedBag(NamedTuple):
+class Text(NamedTuple):
     bag: Bag
-    keys: Ints
+    gist: Floats
 
 
 class Highlight(NamedTuple):
@@ -41,13 +40,12 @@ class Highlight(NamedTuple):
 class Notes:
     digest: bytes
     """Of the message and the places of its highlights, and never of a tag's id."""
-    text: KeyedBag
+    text: Text
     highlights: list[Highlight]
-    highlighted: dict[TagId, KeyedBag]
+    highlighted: dict[TagId, Text]
     names: dict[TagId, Ints]
     """The keys of the highlighted words that only their spelling can tell apart."""
     origin: tuple[int, int]
-    template: int
 
 
 class Notebook:
@@ -61,41 +59,39 @@ class Notebook:
             notes = self._notes[lesson] = self._take(lesson)
         return notes
 
-    def keyed(self, bag: Bag) -> KeyedBag:
-        shared = bag._replace(words=list(map(sys.intern, bag.words)))
-        return KeyedBag(shared, self.vectors.entries(bag.words).keys)
-
     def _take(self, lesson: Lesson) -> Notes:
-        document, highlights = lesson.document, highlights_of(lesson)
+        highlights = highlights_of(lesson)
         texts: dict[TagId, list[str]] = {}
         for highlight in highlights:
             texts.setdefault(highlight.tag, []).append(highlight.text)
-        bag = bag_of(document)
-        entries = self.vectors.entries(bag.words)
+        # A copy is read, so that the lesson does not go on holding its words.
+        text = self._read(replace(lesson.document))
         return Notes(
             digest_of(lesson),
-            KeyedBag(bag._replace(words=list(map(sys.intern, bag.words))), entries.keys),
+            text,
             highlights,
-            {tag: self.keyed(bag_of_texts("\n".join(each))) for tag, each in texts.items()},
+            {tag: self._read(_one_line(each)) for tag, each in texts.items()},
             {tag: keys for tag, each in texts.items() if len(keys := self._names(each))},
-            origin_keys(document),
-            int(entries.lasting.sum()),
+            origin_keys(lesson.document),
         )
+
+    def _read(self, document: Document) -> Text:
+        bag = bag_of(document, self.vectors)
+        return Text(bag, bag.gist(self.vectors))
 
     def _names(self, highlights: list[str]) -> Ints:
         """Identifiers and unknown capitalised words in short highlights; any unknown word alone."""
-        keys = []
+        names = []
         for document in map(Document, highlights):
             if len(document.words) > _NAME_WORDS:
                 continue
-            entries = self.vectors.entries(document.words)
-            unknown = (entries.pieces > 1) | ~entries.vectors.any(axis=1)
-            for at in np.flatnonzero(unknown):
-                word, first = document.words[at], document.text[document.word_spans[at, 0]]
-                looks_like_name = first.isupper() or (first.isalpha() and has_digit(word))
-                if "'" not in word and (looks_like_name or len(document.words) == 1):
-                    keys.append(entries.keys[at])
-        return np.unique(np.array(keys, np.int64))
+            for word, start in zip(document.words, document.word_spans[:, 0], strict=True):
+                first = document.text[start]
+                is_name = first.isupper() or (first.isalpha() and has_digit(word))
+                is_unknown = word not in self.vectors and "'" not in word
+                if is_unknown and (is_name or len(document.words) == 1):
+                    names.append(word)
+        return np.unique(Words.of(names).keys())
 
 
 def digest_of(lesson: Lesson) -> bytes:
@@ -111,11 +107,10 @@ def highlights_of(lesson: Lesson) -> list[Highlight]:
     if not lesson.rationales:
         return []
     text = lesson.document.text
-    zones = find_zones(text[:READ_CHARACTERS], lesson.document.body_start)
     rationales = sorted(set(lesson.rationales), key=lambda each: (each.start, each.end))
-    places = zones_at(zones, np.array([each.start for each in rationales])).tolist()
+    zones = zones_at(lesson.document.zones, np.array([each.start for each in rationales])).tolist()
     highlights = []
-    for (tag, start, end), zone in zip(rationales, places, strict=True):
+    for (tag, start, end), zone in zip(rationales, zones, strict=True):
         at, stop = max(0, start - _LONGEST_WORD), min(end, start + _HIGHLIGHT_CHARACTERS)
         around = Document(text[at : stop + _LONGEST_WORD])
         words = around.word_spans[around.words_within(start - at, stop - at)]
@@ -123,3 +118,8 @@ def highlights_of(lesson: Lesson) -> list[Highlight]:
             whole_words = around.text[words[0, 0] : words[-1, 1]]
             highlights.append(Highlight(tag, (start, end), whole_words, len(words), zone))
     return highlights
+
+
+def _one_line(texts: list[str]) -> Document:
+    """Without line ends, no part of it passes for a subject or a quote."""
+    return Document(" ".join(texts).replace("\n", " "))

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cholesky
+from scipy.linalg.lapack import strtri
 
 from models.arrays import Floats, Ints
 from training.syllabus import Syllabus
@@ -25,6 +26,15 @@ class Penalties(NamedTuple):
     generic: float
 
 
+class Fit(NamedTuple):
+    weights: list[Floats]
+    """For each block of features, [features, tags]."""
+    lengths: Floats
+    """Of each tag's weights."""
+    left_out: Floats
+    """[lessons, tags]: the score that each lesson gets from all the other examples."""
+
+
 class Ridge:
     def __init__(self, syllabus: Syllabus, generic: int, penalties: Penalties) -> None:
         marked, none = syllabus.marked_lessons, np.zeros((generic, len(syllabus.tags)), np.float32)
@@ -33,6 +43,7 @@ class Ridge:
         of_highlights = syllabus.trust[marked] * (1 - syllabus.given[marked]) + syllabus.marked_tags
         sizes = [len(syllabus.lessons), len(marked), generic]
         groups = _groups(syllabus, generic)
+        self._group_of_lesson = groups[: len(syllabus.lessons)]
         members = np.bincount(groups).astype(np.float32)
         self._merge = sparse.csr_array((1 / members[groups], (groups, np.arange(len(groups)))))
         self._targets = self._merge @ np.concatenate(targets)
@@ -40,15 +51,15 @@ class Ridge:
         self._penalties = self._merge @ np.repeat(np.array(penalties, np.float32), sizes) / members
         self._size_classes = syllabus.size_classes
 
-    def fit(self, *blocks: Floats | sparse.csr_array) -> tuple[list[Floats], Floats]:
-        """Each block of features' weights, as [features, tags], and the length of each tag's."""
+    def fit(self, *blocks: Floats | sparse.csr_array) -> Fit:
+        """Each block holds some of the features of every example."""
         merged = [self._merge @ block for block in blocks]
-        kernel: Floats = np.sum([_gram(block) for block in merged], axis=0)
-        duals = np.empty_like(self._targets)
+        kernel: Floats = sum(_gram(block) for block in merged)  # type: ignore[assignment]
+        duals, left_out = np.empty((2, *self._targets.shape), np.float32)
         for trust, tags in self._tags_by_trust():
-            duals[:, tags] = self._solve(kernel, trust, tags)
+            duals[:, tags], left_out[:, tags] = self._solve(kernel, trust, tags)
         lengths = np.sqrt(np.maximum((duals * (kernel @ duals)).sum(axis=0), 0))
-        return [block.T @ duals for block in merged], lengths
+        return Fit([block.T @ duals for block in merged], lengths, left_out[self._group_of_lesson])
 
     def _tags_by_trust(self) -> list[tuple[Floats, Ints]]:
         """Tags of one size trust each example alike, and so share a factorisation."""
@@ -59,15 +70,17 @@ class Ridge:
             shared.setdefault(trust.tobytes(), (trust, []))[1].extend(tags)
         return [(trust, np.array(tags)) for trust, tags in shared.values()]
 
-    def _solve(self, kernel: Floats, trust: Floats, tags: Ints) -> Floats:
-        factor = cho_factor(kernel + np.diag(self._penalties / trust), check_finite=False)
+    def _solve(self, kernel: Floats, trust: Floats, tags: Ints) -> tuple[Floats, Floats]:
+        """The dual weights, and each example's score in a fit without it."""
+        system = kernel + np.diag(self._penalties / trust)
+        # The system's inverse is `half.T @ half`.
+        half, _ = strtri(cholesky(system, lower=True, check_finite=False), lower=True)
         targets, silent = self._targets[:, tags], self._trust[:, tags] == 0
         # Where an example says nothing of a tag, its target becomes what the others predict.
         for _ in range(_ROUNDS if silent.any() else 0):
-            predicted = kernel @ cho_solve(factor, targets, check_finite=False)
-            targets = np.where(silent, predicted, targets)
-        duals: Floats = cho_solve(factor, targets, check_finite=False)
-        return duals
+            targets = np.where(silent, kernel @ (half.T @ (half @ targets)), targets)
+        duals = half.T @ (half @ targets)
+        return duals, targets - duals / np.vecdot(half.T, half.T, keepdims=True)
 
 
 def _gram(block: Floats | sparse.csr_array) -> Floats:

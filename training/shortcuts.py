@@ -26,7 +26,7 @@ def fit_shortcuts(syllabus: Syllabus) -> Shortcuts:
     keys, chances = (np.concatenate(parts) for parts in zip(*found, strict=True))
     kept = np.flatnonzero((keys != 0) & (chances.max(axis=1, initial=0) >= _LEAST_CHANCE))
     kept = kept[keys[kept].argsort()]
-    return Shortcuts(keys[kept], chances[kept], *_copies(syllabus))
+    return Shortcuts(syllabus.voices, keys[kept], chances[kept], *_copies(syllabus))
 
 
 def _origins(keys: Ints, tagged: Floats, trust: Floats, doubt: float) -> tuple[Ints, Floats]:
@@ -42,8 +42,9 @@ def _names(syllabus: Syllabus) -> tuple[Ints, Floats]:
     highlighted = np.zeros((len(names), len(syllabus.tags)), np.float32)
     for tag, keys in named:
         highlighted[names.searchsorted(keys), syllabus.column[tag]] = 1
-    words = np.concatenate([note.text.keys for note in syllabus.notes])
-    owners = np.arange(len(syllabus.notes)).repeat([len(note.text.keys) for note in syllabus.notes])
+    keys_of_lessons = [note.text.bag.keys for note in syllabus.notes]
+    words = np.concatenate(keys_of_lessons)
+    owners = np.arange(len(syllabus.notes)).repeat([*map(len, keys_of_lessons)])
     hits = np.isin(words, names)
     holders = sparse.csr_array(
         (np.ones(hits.sum(), np.float32), (names.searchsorted(words[hits]), owners[hits])),
@@ -55,7 +56,9 @@ def _names(syllabus: Syllabus) -> tuple[Ints, Floats]:
 
 def _copies(syllabus: Syllabus) -> tuple[Ints, np.ndarray]:
     """A lesson that hangs on a name has no copies: the name is what a copy would change."""
-    keys = np.array([0 if note.names else note.template for note in syllabus.notes], np.int64)
+    keys = np.array(
+        [0 if note.names else note.text.bag.template for note in syllabus.notes], np.int64
+    )
     templates, members = _grouped(keys)
     given, rejected = members @ syllabus.given, members @ syllabus.rejected
     alone = members.sum(axis=1)[:, None] == 1

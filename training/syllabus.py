@@ -8,11 +8,11 @@ import numpy as np
 from models.arrays import Floats, Ints
 from models.lazy import lazy
 from models.reasons import Habit
+from models.voices import Voices
 from models.zones import OWN, ZONES
 from training.lesson import Lesson
 from training.notes import Notebook
 
-_UNHEEDED = (1e6, 0.6, 0.0)
 _HEEDED_SHARE = 1 / 3
 _OUTNUMBERING = 2.5
 _USUAL_HABIT = Habit(words=6.0, share=0.15)
@@ -101,14 +101,14 @@ class Syllabus:
         return mix
 
     @lazy
-    def zone_limits(self) -> Floats:
-        """Quotes count for less and boilerplate for nothing, unless a tag's reasons lie there."""
+    def voices(self) -> Voices:
+        """Quotes and boilerplate are heeded where a tag's reasons lie there."""
         counts = np.zeros((len(self.tags), len(ZONES)))
         for note in self.notes:
             for highlight in note.highlights:
                 counts[self.column[highlight.tag], highlight.zone] += 1
         heeded = (counts > _HEEDED_SHARE * counts.sum(axis=1, keepdims=True)).any(axis=0)
-        return np.where(heeded, _UNHEEDED[OWN], _UNHEEDED).astype(np.float32)
+        return Voices([zone == OWN or heeded[zone] for zone in ZONES])
 
     def _flags(self, tag_sets: Sequence[frozenset[str]]) -> Floats:
         flags = np.zeros((len(tag_sets), len(self.tags)), np.float32)

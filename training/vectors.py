@@ -7,66 +7,65 @@ import numpy as np
 from tokenizers import Tokenizer
 from tqdm import tqdm
 
-from models.arrays import Floats, Tensors
+from models.arrays import Floats, Tensors, unit
 from models.errors import ModelError
-from models.tables import PieceTable, WordTable
-from models.transformer import Pieces, Transformer, run_directly
-from models.vectors import VERSION, Entries, WordVectors
-from models.words import find_words, fold
+from models.transformer import Transformer, run_directly
+from models.vectors import WordVectors, in_bytes
+from models.words import find_words, fold, has_digit
 from training.kept import kept_beside
 
 _COMMON_WORDS = 40_000
-_SPLIT_WORDS = 12_000
+_SMOOTHED_WORDS, _NEIGHBOURHOOD, _NEIGHBOURS, _PULL = 45_000, 20_000, 8, 0.75
+_PAGE = 1024
 
 
 def open_vectors(encoder: Transformer, file: Path | None = None) -> WordVectors:
     """`file` is word2vec's binary format if its name holds `.bin`, and else text."""
-    return _distilled(encoder) if file is None else _from_file(file)
+    if file is not None:
+        return _from_file(file)
+    kept = kept_beside(encoder, "words", lambda: _distil(encoder))
+    return WordVectors(kept["words"].tobytes().decode().split(), kept["table"], encoder.weights)
 
 
-def _distilled(encoder: Transformer) -> WordVectors:
+def _distil(encoder: Transformer) -> Tensors:
+    """Each word through the encoder alone, less the mean of them all."""
+    words = _vocabulary(encoder)
+    vectors = np.empty((len(words), encoder.dimensions), np.float32)
+    for at in tqdm(range(0, len(words), _PAGE), "Distilling word vectors", mininterval=5):
+        page = encoder.tokenize(words[at : at + _PAGE])
+        for row, (word, output) in enumerate(
+            zip(page, run_directly(encoder, page, True), strict=True), at
+        ):
+            assert output.pieces is not None
+            vectors[row] = word.in_text @ output.pieces / max(word.in_text.sum(), 1)
+    vectors = unit(vectors - vectors.mean(axis=0))
+    _draw_together(vectors[:_SMOOTHED_WORDS])
+    return {"words": np.frombuffer(" ".join(words).encode(), np.uint8), "table": in_bytes(vectors)}
+
+
+def _draw_together(vectors: Floats) -> None:
+    """Move each word towards its nearest ones, so that "invoice" finds "bill" more surely."""
+    common = vectors[:_NEIGHBOURHOOD].copy()
+    for at in range(0, len(vectors), _PAGE):
+        page = vectors[at : at + _PAGE]
+        nearest = (page @ common.T).argpartition(-_NEIGHBOURS)[:, -_NEIGHBOURS:]
+        page += _PULL * common[nearest].mean(axis=1)
+
+
+def _vocabulary(encoder: Transformer) -> list[str]:
+    """The encoder's own words, then the common ones that it splits, as it does "in-vo-ice"."""
+    from wordfreq import top_n_list
+
     if encoder.folder is None:
         raise ModelError(f"{encoder.name} has no table of word vectors; name one with --vectors.")
     tokenizer = Tokenizer.from_file(str(encoder.folder / "tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    pieces = np.asarray(np.load(encoder.folder / "pieces.npy", mmap_mode="r"))
-    split = kept_beside(encoder, "words", lambda: _distil_split_words(encoder, tokenizer, pieces))
-    words = dict(zip(split["words"].tobytes().decode().split(), split["vectors"], strict=True))
-    table = PieceTable(tokenizer, pieces, words)
-    common = kept_beside(encoder, f"common-{VERSION}", lambda: _describe_common_words(table))
-    vectors = WordVectors(table, encoder.weights)
-    vectors.pin(common.pop("words").tobytes().decode().split(), Entries(**common))
-    return vectors
-
-
-def _describe_common_words(table: PieceTable) -> Tensors:
-    from wordfreq import top_n_list
-
-    words = [*dict.fromkeys(find_words(" ".join(top_n_list("en", _COMMON_WORDS))))]
-    entries = WordVectors(table, "").entries(words)._asdict()
-    return entries | {"words": np.frombuffer(" ".join(words).encode(), np.uint8)}
-
-
-def _distil_split_words(encoder: Transformer, tokenizer: Tokenizer, pieces: np.ndarray) -> Tensors:
-    """Encode the commonest words that the vocabulary lacks: "in-vo-ice" says nothing of bills."""
-    from wordfreq import top_n_list
-
-    def encode(words: list[str]) -> Floats:
-        ids = [np.array(tokenizer.encode(word).ids) for word in words]
-        alone = [Pieces("", row, np.zeros((len(row), 2), np.int64)) for row in ids]
-        return np.stack([output.vector for output in run_directly(encoder, alone, False)])
-
-    common = [word for word in top_n_list("en", _COMMON_WORDS) if word.isascii() and word.isalpha()]
-    ids = {word: tokenizer.encode(word, add_special_tokens=False).ids for word in common}
-    split = [word for word in common if len(ids[word]) > 1][:_SPLIT_WORDS]
-    # The table has had its mean subtracted; the words that it does hold tell what that was.
-    whole = [word for word in common if len(ids[word]) == 1][:100]
-    mean = (encode(whole) - pieces[[ids[word][0] for word in whole]]).mean(axis=0)
-    vectors = np.empty((len(split), encoder.dimensions), np.float16)
-    for at in tqdm(range(0, len(split), 1000), "Distilling common words", mininterval=5):
-        vectors[at : at + 1000] = encode(split[at : at + 1000]) - mean
-    return {"words": np.frombuffer(" ".join(split).encode(), np.uint8), "vectors": vectors}
+    # Vocabularies list their pieces by frequency, after any number of reserved places.
+    commonest, ids = tokenizer.encode("the", add_special_tokens=False).ids[0], tokenizer.get_vocab()
+    pieces = sorted(ids, key=lambda piece: (abs(ids[piece] - commonest), piece))
+    # "##" marks the middle of a word; "▁" and "Ġ" mark its start.
+    own = [piece.lstrip("▁Ġ") for piece in pieces if not piece.startswith(("##", "[", "<"))]
+    words, _ = find_words(" ".join(own + top_n_list("en", _COMMON_WORDS)))
+    return [word for word in dict.fromkeys(words.strings()) if not has_digit(word)]
 
 
 def _from_file(file: Path) -> WordVectors:
@@ -83,10 +82,12 @@ def _from_file(file: Path) -> WordVectors:
         raise ModelError(
             f"Cannot read {file} as word2vec (.bin or text), GloVe or fastText (.vec) vectors."
         ) from error
-    if not len(table) or not np.isfinite(table.vectors.sum()):
+    if not table.vectors.any() or not np.isfinite(table.vectors.sum()):
         raise ModelError(f"{file} holds no vectors, or some that are not finite.")
-    # Where spellings fold together, the commonest is written last and wins.
-    row_of = {fold(word): row for word, row in reversed(table.key_to_index.items())}
+    row_of: dict[str, int] = {}
+    for word, row in table.key_to_index.items():
+        if table.vectors[row].any() and not has_digit(word) and "\0" not in word:
+            row_of.setdefault(fold(word), row)  # Of spellings that fold together, the commonest.
     with file.open("rb") as content:
         fingerprint = hashlib.file_digest(content, "sha256").hexdigest()[:16]
-    return WordVectors(WordTable(row_of, table.vectors), fingerprint)
+    return WordVectors([*row_of], in_bytes(table.vectors[[*row_of.values()]]), fingerprint)

@@ -1,7 +1,7 @@
 """Choosing the model for a message, and the thread that it runs on."""
 
 import asyncio
-from functools import partial
+from functools import cache, partial
 
 from models.document import Document
 from models.protocol import Model
@@ -20,6 +20,7 @@ from whytag import types
 
 # Up to this length a text takes about a millisecond, less than a hop to a thread is worth.
 _SHORT_CHARACTERS = 5000
+_answers = cache(metrics.ANSWERS.labels)
 
 
 class Classifier:
@@ -59,7 +60,7 @@ class Classifier:
         build = partial(replies.build, answer, self.mailbox, self.snapshot, self._offsets)
         reply, given = build() if is_short else await asyncio.to_thread(build)
         self.backend.answers.remember(self.mailbox, message.text, tuple(tag.id for tag in given))
-        metrics.ANSWERS.labels(self.asked, answer.name, "yes" if given else "no").inc()
+        _answers(self.asked, answer.name, "yes" if given else "no").inc()
         return {"id": message.id, **reply}
 
     async def _answer(self, document: Document, is_short: bool) -> Answer:

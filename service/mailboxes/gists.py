@@ -6,6 +6,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from models.arrays import Floats, Ints
+from models.bags import bag_of
 from models.vectors import WordVectors
 from service.cache import Cache
 from service.mailboxes.messages import to_document
@@ -22,7 +23,8 @@ class Gists(NamedTuple):
 
 
 def gist_of(message: Message, vectors: WordVectors) -> Gist:
-    return Gist(vectors.fingerprint, vectors.gist(to_document(message)).astype("<f2").tobytes())
+    gist = bag_of(to_document(message), vectors).gist(vectors)
+    return Gist(vectors.fingerprint, gist.astype("<f2").tobytes())
 
 
 class PoolGists:

@@ -1,7 +1,6 @@
 """From a message as it was sent to its analysed text, and back."""
 
 import binascii
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +14,6 @@ from service.store.records import SUBJECT_BREAK, Message
 from whytag import types
 
 _FROM_BASE64URL = bytes.maketrans(b"-_", b"+/")
-_BRACKETED = re.compile(r"<([^<>]+)>")
 
 
 def analyse(sent: types.Message, settings: Settings) -> Message:
@@ -42,7 +40,7 @@ def identify(message: Message) -> str:
 
 
 def to_document(message: Message) -> Document:
-    return Document(message.text, message.body_start, _bare(message.sender), _bare(message.list_id))
+    return Document(message.text, message.body_start, message.sender, message.list_id)
 
 
 def to_fields(message: Message) -> dict[str, Any]:
@@ -75,11 +73,3 @@ def _decode(eml: str) -> bytes:
         return binascii.a2b_base64(compact + b"=" * (-len(compact) % 4), strict_mode=True)
     except binascii.Error:
         raise Invalid("not_base64", "eml must be in base64 or base64url.") from None
-
-
-def _bare(address: str | None) -> str | None:
-    """`Ana <Ana@example.com>` and `ana@example.com` are one sender."""
-    if not address:
-        return None
-    bracketed = _BRACKETED.findall(address)
-    return (bracketed[-1] if bracketed else address).strip().lower()

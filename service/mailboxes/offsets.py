@@ -1,6 +1,7 @@
 """Offsets in the client's units. Inside the service they always count code points."""
 
 import re
+from bisect import bisect_left
 
 import numpy as np
 
@@ -12,20 +13,20 @@ _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 class Units:
     def __init__(self, text: str, offsets: Offsets | None) -> None:
-        wide = _TWO_UNITS.finditer(text) if offsets == "utf16" else ()
-        self._wide = np.fromiter((match.start() for match in wide), np.int64)
-        self._second_halves = self._wide + np.arange(1, len(self._wide) + 1)
+        wide = _TWO_UNITS.finditer(text) if offsets == "utf16" and not text.isascii() else ()
+        self._wide = [match.start() for match in wide]
+        self._second_halves = [at + count for count, at in enumerate(self._wide, 1)]
         self.length = len(text) + len(self._wide)
 
     def outward(self, positions: Ints) -> Ints:
-        return positions + np.searchsorted(self._wide, positions) if len(self._wide) else positions
+        return positions + np.searchsorted(self._wide, positions) if self._wide else positions
 
     def span(self, start: int, end: int) -> dict[str, int]:
-        start, end = self.outward(np.array([start, end])).tolist()
-        return {"start": start, "end": end}
+        wide = self._wide
+        return {"start": start + bisect_left(wide, start), "end": end + bisect_left(wide, end)}
 
     def inward(self, offset: int) -> int | None:
         """The code point at an offset, or None where that would split a surrogate pair."""
-        before = int(np.searchsorted(self._second_halves, offset))
+        before = bisect_left(self._second_halves, offset)
         splits = before < len(self._second_halves) and self._second_halves[before] == offset
         return None if splits else offset - before

@@ -75,8 +75,7 @@ def choose(
 
     if not len(gists.positions):
         return [], 0
-    taught = np.array([entry.gist(vectors) for entry in snapshot.entries.values()], np.float32)
-    taught = taught.reshape(-1, vectors.dimensions)
+    taught = backend.language.learner.gists(snapshot.lessons)
     tags = [lesson.tags for lesson in snapshot.lessons]
     chosen = suggest(strategy, gists.vectors, taught, tags, score, limit, snapshot.version)
     return [*filter(None, fetch(chosen))], len(gists.positions)

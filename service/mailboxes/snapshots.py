@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection
 
 from models.accurate import Accurate
-from models.arrays import Floats, Tensors
+from models.arrays import Tensors
 from models.fast import Fast
-from models.vectors import WordVectors
 from service import metrics
 from service.cache import Cache
 from service.mailboxes.lessons import for_training
@@ -29,12 +28,6 @@ class Entry:
     lesson: Lesson
     encoding: Tensors | None = None
     encoding_key: str | None = None
-    _gist: Floats | None = None
-
-    def gist(self, vectors: WordVectors) -> Floats:
-        if self._gist is None:
-            self._gist = vectors.gist(self.lesson.document)
-        return self._gist
 
     @property
     def nbytes(self) -> int:

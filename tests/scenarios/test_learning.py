@@ -123,12 +123,7 @@ def test_quoted_mail_decides_only_in_a_bare_forward(mailbox, model, quoting):
     ],
     ids="+".join,
 )
-def test_a_message_about_two_things_gets_both_tags_with_their_own_evidence(
-    mailbox, model, topics, request
-):
-    if model == "fast" and "security" not in topics:
-        reason = "with one lesson a tag, fast scores the weaker topic only 0.3 to 0.4"
-        request.applymarker(pytest.mark.xfail(strict=True, reason=reason))
+def test_a_message_about_two_things_gets_both_tags_with_their_own_evidence(mailbox, model, topics):
     teach_kinds(mailbox, *KINDS)
     reply = mailbox.classify("Hi Ana, two things. " + " ".join(topics.values()), model)
     assert set(reply.tags) == set(topics)

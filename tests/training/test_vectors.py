@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from models.tables import WordTable
 from pytest import approx
 
 from models.errors import ModelError
-from models.tables import WordTable
 from models.vectors import WordVectors
 from training.kept import kept_beside
 from training.vectors import open_vectors

@@ -10,13 +10,9 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-import numpy as np
 import torch
-from tokenizers import Tokenizer
-from tqdm import tqdm
 
 from models.errors import ModelError
-from models.pieces import Pieces
 from models.transformer import Graph, Transformer, run_directly
 from training.encoder import Prepared
 from training.neural.backbone import load_backbone, mean_pool
@@ -57,24 +53,8 @@ def prepare(name: str, folder: Path) -> None:
         max_pieces=tokenizer.max_pieces,
         cpu_precision="int8" if cosine >= MIN_COSINE["int8"] else "fp32",
     )
-    np.save(folder / "pieces.npy", distil(opened(prepared.cpu_precision), tokenizer.definition))
     (folder / "tokenizer.json").write_text(tokenizer.definition, encoding="utf-8")
     (folder / "encoder.json").write_text(json.dumps(asdict(prepared)))
-
-
-def distil(encoder: Transformer, definition: str) -> np.ndarray:
-    """Each piece of the vocabulary through the encoder alone, less the mean of them all."""
-    tokenizer = Tokenizer.from_str(definition)
-    tokenizer.no_padding()
-    first, last = tokenizer.encode("").ids
-    offsets = np.zeros((3, 2), dtype=np.int64)
-    table = np.empty((tokenizer.get_vocab_size(), encoder.dimensions), dtype=np.float32)
-    for start in tqdm(range(0, len(table), 1024), "Distilling word vectors", mininterval=5):
-        ids = range(start, min(start + 1024, len(table)))
-        alone = [Pieces("", np.array([first, piece, last]), offsets) for piece in ids]
-        table[ids] = [output.vector for output in run_directly(encoder, alone, False)]
-    table -= table.mean(axis=0)
-    return table.astype(np.float16)
 
 
 if __name__ == "__main__":
