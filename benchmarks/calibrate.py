@@ -27,7 +27,7 @@ _MESSAGES_FOR_WORDS = 20
 # mailbox expect to see their tags given, and on mail with several tags F1 peaks below a half.
 _MISS_COSTS = {
     "fast": {"everyday": 3.5, "enron": 1.55, "only tag": 5.0},
-    "accurate": {"everyday": 3.5, "enron": 1.3, "only tag": 3.5},
+    "accurate": {"everyday": 3.0, "enron": 1.3, "only tag": 3.5},
 }
 _STRAY_COSTS = {"newsgroups": 1.1, "everyday": 1.3}
 
@@ -92,12 +92,14 @@ def fit_tags(samples: Sequence[Sample]) -> Constants:
     cases = []
     for each in samples:
         source, tagged = each.mailbox.source, each.true.any(axis=1, keepdims=True)
-        wrong = np.where(tagged, 1.0, _STRAY_COSTS.get(source, 1))
-        costs = np.where(each.true, _MISS_COSTS[each.model].get(source, 1), wrong)
+        misses, is_alone = _MISS_COSTS[each.model], len(each.traits) == 1
+        miss = misses["only tag"] if is_alone else misses.get(source, 1)
         if source == "everyday":
-            costs *= np.maximum(each.true.sum(axis=1, keepdims=True), 1)  # Two topics count double.
-        if len(each.traits) == 1:
-            costs = np.where(each.true, _MISS_COSTS[each.model]["only tag"], 1)
+            miss *= np.maximum(each.true.sum(axis=1, keepdims=True), 1)  # Two topics count double.
+            # Each lesson leaves a message fewer to find, which must not pass for a rarer tag.
+            miss = miss * max(1, 7 / each.true.sum(axis=0).mean())
+        wrong = np.where(tagged | is_alone, 1.0, _STRAY_COSTS.get(source, 1))
+        costs = np.where(each.true, miss, wrong)
         weights = costs / costs.sum() * len(each.traits) ** 0.5 / episodes[each.mailbox.kind]
         cases.append(Cases(each.traits, each.scores, each.true, weights))
     return fit_constants(cases)

@@ -84,7 +84,7 @@ class Accurate:
     def scores(self, passage: Passage, reading: Reading) -> Floats:
         """The message as a whole, and each tag's best phrase, for mail about several things."""
         meaning = self._weights(passage) @ passage.vectors
-        whole = seconded(meaning @ self.meanings.T / length(meaning.sum(axis=0)))
+        whole = seconded(meaning @ self.meanings.T) / length(meaning.sum(axis=0))
         heeded = passage.vectors[self.fast.voices.heeded[passage.zones]]
         best = (heeded @ self.meanings.T).max(axis=0) if len(heeded) else whole
         # The longer a message is, the likelier that its best phrase is so by chance.

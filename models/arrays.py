@@ -13,7 +13,7 @@ Tensors = dict[str, np.ndarray]
 
 def unit(vectors: Floats) -> Floats:
     """Scale each vector to length 1; a zero vector stays zero."""
-    lengths = np.sqrt(np.vecdot(vectors, vectors, keepdims=True))
+    lengths = np.sqrt(np.vecdot(vectors, vectors))[..., None]
     scaled: Floats = vectors / np.maximum(lengths, np.float32(1e-12))
     return scaled
 

@@ -41,7 +41,8 @@ def bag_of(document: Document, vectors: WordVectors) -> Bag:
     if len(document.text) > READ_CHARACTERS:
         document = Document(document.text[:READ_CHARACTERS], document.body_start)
     keys, rows = vectors.look_up(document.packed_words)
-    template = keys.dot(vectors.lasting.take(rows)).item()
+    # Of squares, since a plain sum of keys would not change if two words swapped a letter.
+    template = keys.dot(keys * vectors.lasting.take(rows)).item()
     empty = vectors.is_empty.take(rows)
     keys[empty] = rows[empty] = 0
     places, examples = _grouped(keys)

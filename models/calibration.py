@@ -6,6 +6,8 @@ import numpy as np
 
 from models.arrays import Floats, sigmoid
 
+_LEAST_MIDDLE = 0.01
+
 
 class Constants(NamedTuple):
     """A small network from a tag's traits to its curves. One serves all mailboxes."""
@@ -29,7 +31,8 @@ class Calibration:
         known = traits.clip(*constants.bounds)
         curves = known @ constants.direct + np.tanh(known @ constants.hidden) @ constants.output
         self._offsets, self._slopes = curves.T[:2].copy(), np.exp(curves.T[2:], order="C")
-        self._offsets[0] *= self._slopes[0] / 10  # So the network places the first curve's middle.
+        # The network places the first curve's middle, in tenths. A score of zero is never enough.
+        self._offsets[0] = self._slopes[0] * np.minimum(self._offsets[0] / 10, -_LEAST_MIDDLE)
 
     def probabilities(self, scores: Floats) -> Floats:
         met = sigmoid(self._offsets + self._slopes * conditions(scores))

@@ -16,8 +16,8 @@ READ_CHARACTERS = 20_000
 READ_WORDS = 1200
 """How far into a message the shared encoder reads."""
 
-# The text with its words, their spans and its sentences, measured on Enron mail.
-_BYTES_PER_CHARACTER = 15
+# The text with its words' spans, its sentences and its bag, in Enron mail.
+_BYTES_PER_CHARACTER = 9
 
 
 @dataclass(frozen=True, eq=False)

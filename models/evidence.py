@@ -1,6 +1,5 @@
 """Turn each word's support for a tag into a few spans that a person can read."""
 
-
 from models.arrays import Floats
 from models.document import Document
 

@@ -109,7 +109,8 @@ class Fast:
     def _each_alone(self, weights: Floats, vectors: Floats) -> Floats:
         """Scores biased to each tag in turn, so that one topic of a note cannot hide another."""
         meanings = unit((np.exp(self.prototypes @ vectors.T) * weights) @ vectors)
-        return np.vecdot(meanings, self.meanings)
+        scores: Floats = np.vecdot(meanings, self.meanings)
+        return scores
 
     def _shortlist(self, weights: Floats, vectors: Floats) -> Floats:
         """The prototypes nearest to the message, so that time does not grow with the tags."""

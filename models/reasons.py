@@ -37,7 +37,8 @@ class Highlighter:
         """How far each word lies in each of the best tag's directions."""
         if not len(scores):
             return np.zeros((self._directions.shape[1], len(vectors)), np.float32)
-        return np.matvec(vectors, self._directions[scores.argmax()])
+        signals: Floats = np.matvec(vectors, self._directions[scores.argmax()])
+        return signals
 
     def probabilities(self, signals: Floats, scores: Floats) -> Floats:
         """A logistic regression on `features`, which smooths once and not for each signal."""
@@ -47,8 +48,8 @@ class Highlighter:
         return sigmoid(self._smoothed(self._of_signals.dot(_standardised(signals))) + level)
 
     def features(self, signals: Floats, scores: Floats) -> Floats:
-        rows = [*self._message(scores), *map(self._smoothed, _standardised(signals))]
-        return np.array(np.broadcast_arrays(*rows), np.float32).T
+        of_message = np.tile(self._message(scores), (signals.shape[1], 1))
+        return np.c_[of_message, *map(self._smoothed, _standardised(signals))].astype(np.float32)
 
     def _message(self, scores: Floats) -> list[float]:
         return [1, self._log_share, max(scores.tolist(), default=0)]
@@ -76,6 +77,6 @@ def _standardised(rows: Floats) -> Floats:
     """Each row with mean 0 and deviation 1."""
     words = rows.shape[1]
     centred = rows - np.add.reduce(rows, axis=1, keepdims=True) / words
-    centred *= (np.vecdot(centred, centred, keepdims=True) / words + 1e-9) ** -0.5
+    centred *= (np.vecdot(centred, centred)[:, None] / words + 1e-9) ** -0.5
     standardised: Floats = centred
     return standardised

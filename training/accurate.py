@@ -73,7 +73,7 @@ def _highlights(
         spans = {each.span for each in highlights if each.tag == tag}
         chosen = [span in spans for span in encoded_spans(highlights)]
         means[row] = from_bytes(encodings[at]["highlights"][chosen]).sum(axis=0)
-        touched.append(encodings[at]["touched"][chosen].any(axis=0))
+        touched.append(encodings[at]["touched"][chosen].sum(axis=0) > 0)
     return unit(means), touched
 
 
@@ -82,11 +82,8 @@ def _fast_shares(syllabus: Syllabus) -> Floats:
 
     A tag that hangs on names is left to `fast`: to the encoder, all ticket numbers are alike.
     """
-    only_names = [
-        len(syllabus.notes[at].names.get(tag, ()))
-        == len(syllabus.notes[at].highlighted[tag].bag.keys)
-        for at, tag in syllabus.marked
-    ]
+    notes = [(syllabus.notes[at], tag) for at, tag in syllabus.marked]
+    only_names = [len(n.names.get(tag, ())) == len(n.highlighted[tag].bag.keys) for n, tag in notes]
     named = np.array(only_names, np.float32) @ syllabus.marked_tags / syllabus.counts
     phrased = syllabus.highlighted_share * min(max(syllabus.habit.words - 3, 0) / 5, 1)
     shares = _MOST_FAST_SHARE - (_MOST_FAST_SHARE - _LEAST_FAST_SHARE) * phrased

@@ -7,7 +7,7 @@ from models.arrays import Tensors
 from models.loading import load
 from models.protocol import Prediction
 from training import catalog
-from training.accurate import passage_of
+from training.encodings import passage_of
 from training.evaluation import (
     Answer,
     Outcome,
@@ -68,7 +68,7 @@ class Comparison:
                 for at, lesson in enumerate(asked):
                     if model == "accurate" or not quick[at].sure:
                         read = passage_of(self.encode(lesson)), fast.read(lesson.document)
-                        quick[at] = Prediction(accurate.probabilities(*read))
+                        quick[at] = Prediction(accurate.probabilities(lesson.document, *read))
             return [answer_of(fast, each.scores) for each in quick]
 
         def trained(taught: list[Lesson], asked: list[Lesson]) -> list[Answer]:

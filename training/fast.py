@@ -20,8 +20,7 @@ from training.traits import constants, fit_calibration
 
 _PENALTIES = Penalties(lesson=0.3, highlight=0.2, generic=1.0)
 _SPELLING_SHARE = 0.4
-_PLAIN_BIAS, _HIGHLIGHTED_BIAS = 4, 5
-_ORDINARY = 0.5
+_PLAIN_BIAS, _HIGHLIGHTED_BIAS = 3, 5
 _UNWHITENED = 0.6
 _BLUR = 0.5
 _COMMON_WORDS = 5000
@@ -45,11 +44,9 @@ def fit_fast(
     syllabus: Syllabus, background: Background, estimate: Callable[[], dict[TagId, Estimate]]
 ) -> Fast:
     texts = [note.text for note in syllabus.notes]
-    highlighted = [syllabus.notes[at].highlighted[tag] for at, tag in syllabus.marked]
-    corpus = Corpus(
-        [*(each.bag for each in texts + highlighted), *background.generic], background.vectors
-    )
-    gists = np.array([each.gist for each in texts + highlighted], np.float32)
+    texts += [syllabus.notes[at].highlighted[tag] for at, tag in syllabus.marked]
+    corpus = Corpus([*(each.bag for each in texts), *background.generic], background.vectors)
+    gists = np.array([each.gist for each in texts], np.float32)
     gists = gists.reshape(-1, background.vectors.dimensions)
     metric = _metric(syllabus, background.whitening)
     prototypes = _prototypes(syllabus, gists, metric)
@@ -72,7 +69,7 @@ def fit_fast(
         meanings=meanings,
         spelling_keys=corpus.keys[kept],
         spellings=exact * spellings[kept],
-        calibration=fit_calibration("fast", syllabus, examples[: len(texts)], fit),
+        calibration=fit_calibration("fast", syllabus, examples[: len(syllabus.lessons)], fit),
         shortcuts=fit_shortcuts(syllabus),
         highlighter=Highlighter(directions, syllabus.habit, _BLUR, constants("fast", "words")),
         estimate=estimate,
@@ -88,9 +85,9 @@ def _metric(syllabus: Syllabus, whitening: Floats) -> Floats:
 
 
 def _prototypes(syllabus: Syllabus, gists: Floats, metric: Floats) -> Floats:
-    """Part of the mean lesson is taken off, or every word on the subject would be favoured."""
-    lessons = gists[: len(syllabus.lessons)]
-    reasons = syllabus.reason_mix @ gists - _ORDINARY * lessons.sum(axis=0) / (len(lessons) + 2)
+    """The other lessons are taken off, or every word on the mailbox's subject would be favoured."""
+    taught = len(syllabus.lessons)
+    reasons = syllabus.reason_mix @ gists - (1 - syllabus.given.T) @ gists[:taught] / max(taught, 1)
     strengths = _PLAIN_BIAS + (_HIGHLIGHTED_BIAS - _PLAIN_BIAS) * syllabus.highlighted_share
     prototypes: Floats = strengths[:, None] * unit(reasons @ metric) @ metric
     return prototypes

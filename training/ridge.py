@@ -80,7 +80,7 @@ class Ridge:
         for _ in range(_ROUNDS if silent.any() else 0):
             targets = np.where(silent, kernel @ (half.T @ (half @ targets)), targets)
         duals = half.T @ (half @ targets)
-        return duals, targets - duals / np.vecdot(half.T, half.T, keepdims=True)
+        return duals, targets - duals / np.vecdot(half.T, half.T)[:, None]
 
 
 def _gram(block: Floats | sparse.csr_array) -> Floats:

@@ -18,7 +18,7 @@ from service.store.tags import Tag
 from training.learner import Learner, describe
 from training.lesson import Lesson
 
-_ENTRY_BYTES = 2000
+_ENTRY_BYTES = 4000
 
 
 @dataclass(eq=False)

@@ -15,5 +15,7 @@ def test_a_word_is_the_mean_of_the_pieces_that_touch_it_and_zero_where_unread():
     document = Document("Pay overdue bills. Never read. Go on.")
     first = read("Pay overdue bills.", (0, 3, 1), (3, 8, 2), (8, 11, 4), (12, 17, 5), (17, 18, 50))
     last = read("Go on.", (0, 5, 7))
-    means = by_word(document, [2, 0], *zip(last, first, strict=True))
+    means = by_word(
+        document.word_spans, document.sentences[[0, 2], 0], *zip(first, last, strict=True)
+    )
     assert means[:, 0].tolist() == [1, 3, 5, 0, 0, 7, 7]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from models.document import READ_WORDS, Document
 from models.sentences import MAX_WORDS
-from models.words import fold
+from models.words import Words, fold
 
 MAIL_LIKE = st.text("ab Z9.!?'-@>:\n\r\tİß\u0301’請求をコー😀मु", max_size=200) | st.text()
 
@@ -40,6 +40,21 @@ def test_spans_hold_their_words_and_each_word_lies_in_its_sentence(text):
     assert [*map(len, document.sentence_texts())] == [b - a for a, b in document.sentences]
 
 
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.text("abZ09 '.@_-!\n\0", max_size=60))
+def test_ascii_has_the_same_words_and_keys_beside_other_scripts(text):
+    alone, beside = Document(text), Document(f"{text} é")
+    assert beside.words == [*alone.words, "é"]
+    assert beside.word_spans[:-1].tolist() == alone.word_spans.tolist()
+    assert beside.packed_words.keys()[:-1].tolist() == alone.packed_words.keys().tolist()
+
+
+def test_only_equal_words_have_equal_keys():
+    words = [f"{stem}{number}" for stem in ("", "proj-", "x" * 70, "請") for number in range(3000)]
+    keys = Words.of(words * 2).keys().tolist()
+    assert len(set(keys)) == len(words) and keys[: len(words)] == keys[len(words) :]
+
+
 def test_a_hard_wrap_or_a_quote_mark_does_not_end_a_sentence():
     text = "> We have still not had any payment for the goods that\r\n> Mr. Li ordered. Why?\r\nNo."
     assert sentences(text) == [
@@ -67,6 +82,6 @@ def test_the_opening_ends_with_the_sentence_that_passes_the_limit():
     assert len(Document("One two three four five six seven. " * 300).opening) == READ_WORDS // 7 + 1
 
 
-@pytest.mark.parametrize(("unit", "words"), [("a", 25_000), ("\n", 0), ("😀", 0), ("> ", 0)])
+@pytest.mark.parametrize(("unit", "words"), [("a", 1), ("\n", 0), ("😀", 0), ("> ", 0)])
 def test_a_million_characters_of_one_thing(unit, words):
     assert len(Document(unit * (1_000_000 // len(unit))).sentence_of_word) == words

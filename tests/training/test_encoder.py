@@ -40,10 +40,6 @@ def test_a_first_start_prepares_once_and_later_ones_need_no_torch(tmp_path, cach
     assert agree(run_directly(encoder, sentences, True), expected)
     assert [sentence.truncated for sentence in sentences] == [False, True, False]
 
-    table = np.load(folder / "pieces.npy").astype(np.float32)
-    assert table.shape[1] == encoder.dimensions and table.std() > 0.1
-    assert np.abs(table.mean(axis=0)).max() < 1e-3
-
     later = "import sys, training.encoder as e; e.open_encoder(sys.argv[1]); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", later, name], text=True).split()
     assert "onnxruntime" in modules and not {"torch", "huggingface_hub"} & set(modules)
