@@ -24,7 +24,7 @@ _BRIEF_WORDS = 40
 _SHORT_WORDS = 20
 # Best scores between these are doubtful. In short mail words say little and the encoder is cheap.
 _DOUBT, _DOUBT_IF_SHORT = (0.32, 0.55), (0.06, 0.85)
-_RUNNER_UP_SHARE, _RUNNER_UP_BOUNDS = 0.25, (0.02, 0.1)
+_RUNNER_UP_SHARE, _RUNNER_UP_BOUNDS = 0.15, (0.015, 0.1)
 
 
 class Reading(NamedTuple):

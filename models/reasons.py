@@ -49,7 +49,8 @@ class Highlighter:
 
     def features(self, signals: Floats, scores: Floats) -> Floats:
         of_message = np.tile(self._message(scores), (signals.shape[1], 1))
-        return np.c_[of_message, *map(self._smoothed, _standardised(signals))].astype(np.float32)
+        columns = [of_message, *map(self._smoothed, _standardised(signals))]
+        return np.column_stack(columns).astype(np.float32)
 
     def _message(self, scores: Floats) -> list[float]:
         return [1, self._log_share, max(scores.tolist(), default=0)]

@@ -28,7 +28,7 @@ def fit_focus(syllabus: Syllabus, phrases: Phrases, touched: Sequence[np.ndarray
         phrases.starts[at] + np.flatnonzero(flags)
         for at, flags in zip(syllabus.marked_lessons, touched, strict=True)
     ]
-    is_reason = unmarked.sum(axis=1)[phrases.messages] > 0
+    is_reason: np.ndarray = unmarked.sum(axis=1)[phrases.messages] > 0
     is_reason[np.concatenate([np.zeros(0, np.int64), *marks])] = True
     heard = syllabus.voices.heard[phrases.zones]
     chosen = np.sort(np.concatenate([_some(heard & is_reason), _some(heard & ~is_reason)]))
