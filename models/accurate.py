@@ -115,7 +115,7 @@ class Accurate:
         by_phrase = relative(weights * (passage.vectors @ self.meanings[tag]))
         in_context = relative(passage.words @ self.meanings[tag])
         support = self.fast.support(reading, words, tag)
-        named = self.fast.shortcuts.brought_by(reading.bag.keys, tag)
+        named = self.fast.shortcuts.brought_by(reading.bag, tag)
         own = np.zeros(words, np.float32)
         read = passage.word_indexes
         own[read] = by_phrase[passage.phrase_of_word] * (in_context + support[read])

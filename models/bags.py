@@ -15,7 +15,7 @@ _DAMPED = 1 + np.log(np.arange(1000, dtype=np.float32).clip(1))
 
 class Bag(NamedTuple):
     keys: Ints
-    """Distinct, and in order. All stop words share the key 0."""
+    """Distinct, and in order. The table's stop words share the key 0."""
     rows: Ints
     """In the table of word vectors."""
     weights: Floats
@@ -25,7 +25,7 @@ class Bag(NamedTuple):
     places: Ints
     """For each word of the text that was read, its place in the bag."""
     template: int
-    """The same for messages that differ only in numbers and dates."""
+    """The same for messages that differ only in numbers, identifiers and dates."""
 
     @property
     def brevity(self) -> float:

@@ -97,7 +97,7 @@ class Fast:
         """How strongly each of the text's words speaks for a tag, from 0 to 1."""
         added = reading.by_meaning * reading.vectors.dot(self.meanings[tag])
         added += reading.by_spelling * reading.spellings[:, tag]
-        named = self.shortcuts.brought_by(reading.bag.keys, tag)
+        named = self.shortcuts.brought_by(reading.bag, tag)
         return padded(np.maximum(relative(added), named).take(reading.bag.places), words)
 
     def signals(self, reading: Reading, scores: Floats) -> Floats:
@@ -113,7 +113,7 @@ class Fast:
         return scores
 
     def _shortlist(self, weights: Floats, vectors: Floats) -> Floats:
-        """The prototypes nearest to the message, so that time does not grow with the tags."""
+        """The prototypes nearest to the message, so that each word meets only a few."""
         if len(self.prototypes) <= _SHORTLIST:
             return self.prototypes
         nearness = self.prototypes @ (weights @ vectors)

@@ -40,12 +40,12 @@ class Shortcuts:
             probabilities = np.where(verdict == 0, probabilities, taught)
         return probabilities
 
-    def brought_by(self, keys: Ints, tag: int) -> Floats:
+    def brought_by(self, bag: Bag, tag: int) -> Floats:
         """The chance that each word brings the tag by itself."""
         if not len(self.cues):
-            return np.zeros(len(keys), np.float32)
-        rows, found = find(self.cues, keys)
-        chances: Floats = self.chances[rows, tag] * found
+            return np.zeros(len(bag.keys), np.float32)
+        rows, found = find(self.cues, bag.keys)
+        chances: Floats = self.chances[rows, tag] * (found & self.voices.heeded[bag.zones])
         return chances
 
     @property

@@ -22,3 +22,5 @@ DATE_WORDS = frozenset(
     monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri am pm
     """.split()  # noqa: SIM905
 )
+
+EMPTY_WORDS = STOP_WORDS | DATE_WORDS

@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.arrays import Floats, Ints
-from models.stop_words import DATE_WORDS, STOP_WORDS
+from models.stop_words import DATE_WORDS, EMPTY_WORDS
 from models.words import Words, has_digit
 
 _HALF_WEIGHT_RANK = 500
 _LONGEST_STEM = 16
-_EMPTY_WORDS = STOP_WORDS | DATE_WORDS
 _SLOT_BITS, _ROW_BITS, _PRELOADED_WORDS = 18, 25, 50_000
 # The first rows have no vector. They stand for words that the table lacks.
 _NUMBER, _IDENTIFIER, _FILLER, _STRANGER = _STAND_INS = range(4)
@@ -38,7 +37,7 @@ class WordVectors:
         self.rarity[_STAND_INS] = [row in (_IDENTIFIER, _STRANGER) for row in _STAND_INS]
         self.lasting = ranks > _IDENTIFIER
         """For each row, false for a number or a date: those change from one copy to the next."""
-        for word in _EMPTY_WORDS:
+        for word in EMPTY_WORDS:
             row = self._row_of.setdefault(word, _NUMBER if word in DATE_WORDS else _FILLER)
             self.rarity[row], self.lasting[row] = 0, word not in DATE_WORDS
         self.is_empty = (self.rarity == 0) & (ranks > _STRANGER)
@@ -77,7 +76,7 @@ class WordVectors:
             return _IDENTIFIER if word.islower() else _NUMBER
         for length in range(min(len(word) - 1, _LONGEST_STEM), 3 if word.isascii() else 1, -1):
             if (stem := word[:length]) in known or (stem := word[-length:]) in known:
-                return _STRANGER if stem in _EMPTY_WORDS else known[stem]
+                return _STRANGER if stem in EMPTY_WORDS else known[stem]
         return _STRANGER
 
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from models.arrays import Ints
 
-OWN, QUOTED, BOILERPLATE = ZONES = range(3)
+OWN, BOILERPLATE, QUOTED = ZONES = range(3)
 
 # In scripts without spaces, each character counts as a word.
 _SIX_WORDS = re.compile(r"(?:\W*+(?:[\u3000-\u9fff]|\w[\w'.@-]*+)){6}")
+_WORD = re.compile(r"\w")
 _SUBJECT_CHARACTERS = 200
 
 _SIGN_OFF = r"(?i:(?:best|kind|warm|many)?[ ]?(?:regards|wishes|thanks)|best|cheers|sincerely)"
@@ -39,17 +40,24 @@ class Stretch(NamedTuple):
 
 
 def find_zones(text: str, body_start: int) -> list[Stretch]:
-    """Stretches that cover the text in order. What a bare forward quotes counts as its own."""
+    """Stretches that cover the text in order; the last stands for all that was cut off it.
+
+    What a bare forward quotes counts as its own, and so does boilerplate where there is no more.
+    """
     stretches, at = [], 0
     for aside in _ASIDE.finditer("\n" + text, body_start):
         start, end = aside.start(), aside.end() - 1
         stretches += [Stretch(at, start, OWN)]
         stretches += [Stretch(start, end, QUOTED if aside.lastgroup else BOILERPLATE)]
         at = end
-    stretches.append(Stretch(at, len(text), OWN))
-    if len(stretches) > 1 and _is_bare(text, body_start, stretches):
-        return [part._replace(zone=OWN) if part.zone == QUOTED else part for part in stretches]
-    return stretches
+    if at < len(text) or not stretches:
+        stretches.append(Stretch(at, len(text), OWN))
+    if len(stretches) == 1 or not _is_bare(text, body_start, stretches):
+        return stretches
+    stretches = [part._replace(zone=OWN) if part.zone == QUOTED else part for part in stretches]
+    if any(_WORD.search(text, start, end) for start, end, zone in stretches if zone == OWN):
+        return stretches
+    return [Stretch(0, len(text), OWN)]
 
 
 def zones_at(stretches: list[Stretch], offsets: Ints) -> Ints:

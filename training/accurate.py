@@ -13,7 +13,7 @@ from models.passage import PassageReader
 from models.protocol import TagId
 from models.reasons import Highlighter
 from models.voices import Voices
-from training.encodings import Phrases, encoded_spans, from_bytes
+from training.encodings import Phrases, distinct_spans, from_bytes
 from training.focus import fit_focus
 from training.ridge import Penalties, Ridge
 from training.syllabus import Syllabus
@@ -71,9 +71,12 @@ def _highlights(
     for row, (at, tag) in enumerate(syllabus.marked):
         highlights = syllabus.notes[at].highlights
         spans = {each.span for each in highlights if each.tag == tag}
-        chosen = [span in spans for span in encoded_spans(highlights)]
-        means[row] = from_bytes(encodings[at]["highlights"][chosen]).sum(axis=0)
+        chosen = np.array([span in spans for span in distinct_spans(highlights)])
         touched.append(encodings[at]["touched"][chosen].sum(axis=0) > 0)
+        alone = encodings[at]["highlights"]
+        alone = alone[chosen[: len(alone)]]
+        read = alone if len(alone) else encodings[at]["phrases"][touched[-1]]
+        means[row] = from_bytes(read).sum(axis=0)
     return unit(means), touched
 
 

@@ -6,36 +6,43 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Floats, Ints, Tensors, unit
+from models.document import Document
 from models.passage import Passage, PassageReader
 from models.transformer import Run
 from training.lesson import Lesson
 from training.notes import Highlight, highlights_of
 
-_MOST_HIGHLIGHTS = 64
+_MOST_READ_ALONE = 64
 
 
 def encode(lesson: Lesson, reader: PassageReader, run: Run) -> Tensors:
     """Its phrases, and for each highlight its vector alone and the phrases that it touches."""
-    document, spans = lesson.document, encoded_spans(highlights_of(lesson))
+    document, texts = lesson.document, distinct_spans(highlights_of(lesson))
     passage = reader.read(document, run)
-    touched = np.zeros((len(spans), len(passage.vectors)), bool)
-    for phrases, span in zip(touched, spans, strict=True):
-        words = document.words_within(*span)
-        first, last = passage.word_indexes.searchsorted([words.start, words.stop])
-        phrases[passage.phrase_of_word[first:last]] = True
+    touched = np.zeros((len(texts), len(passage.vectors)), bool)
+    for phrases, (span, text) in zip(touched, texts.items(), strict=True):
+        phrases[_phrases_within(document, passage, *span)] = True
+        if not phrases.any():  # Of a repeated sentence only the first copy was read.
+            first = document.text.find(text)
+            phrases[_phrases_within(document, passage, first, first + len(text))] = True
     return {
         "phrases": _bytes(passage.vectors),
         "weights": passage.weights,
         "zones": passage.zones.astype(np.int8),
-        "highlights": _bytes(reader.read_alone([*spans.values()], run)),
+        "highlights": _bytes(reader.read_alone([*texts.values()][:_MOST_READ_ALONE], run)),
         "touched": touched,
     }
 
 
-def encoded_spans(highlights: list[Highlight]) -> dict[tuple[int, int], str]:
-    """The distinct highlights that are encoded. They name no tag, so a merge keeps them valid."""
-    texts = {each.span: each.text for each in highlights}
-    return dict(list(texts.items())[:_MOST_HIGHLIGHTS])
+def distinct_spans(highlights: list[Highlight]) -> dict[tuple[int, int], str]:
+    """They name no tag, so an encoding stays valid through a merge."""
+    return {each.span: each.text for each in highlights}
+
+
+def _phrases_within(document: Document, passage: Passage, start: int, end: int) -> Ints:
+    words = document.words_within(start, end)
+    first, last = passage.word_indexes.searchsorted([words.start, words.stop])
+    return passage.phrase_of_word[first:last]
 
 
 def passage_of(encoding: Tensors) -> Passage:

@@ -34,6 +34,7 @@ class Background:
         self.vectors = vectors
         self.generic = [bag_of(document, vectors) for document in generic_documents()]
         common = vectors.at(np.flatnonzero(vectors.rarity)[:_COMMON_WORDS])
+        common = common[common.any(axis=1)]
         spread, axes = np.linalg.eigh(common.T @ common * (vectors.dimensions / len(common)))
         whitening = (axes / np.sqrt(spread + 1)) @ axes.T
         self.whitening: Floats = whitening / np.linalg.norm(common @ whitening, axis=1).mean()
@@ -87,7 +88,7 @@ def _metric(syllabus: Syllabus, whitening: Floats) -> Floats:
 def _prototypes(syllabus: Syllabus, gists: Floats, metric: Floats) -> Floats:
     """The other lessons are taken off, or every word on the mailbox's subject would be favoured."""
     taught = len(syllabus.lessons)
-    reasons = syllabus.reason_mix @ gists - (1 - syllabus.given.T) @ gists[:taught] / max(taught, 1)
+    reasons = syllabus.reason_mix @ gists - syllabus.against.T @ gists[:taught] / max(taught, 1)
     strengths = _PLAIN_BIAS + (_HIGHLIGHTED_BIAS - _PLAIN_BIAS) * syllabus.highlighted_share
     prototypes: Floats = strengths[:, None] * unit(reasons @ metric) @ metric
     return prototypes

@@ -20,6 +20,7 @@ from training.lesson import Lesson
 _HIGHLIGHT_CHARACTERS = 1000
 _LONGEST_WORD = 60
 _NAME_WORDS = 4
+_NAME_DIGITS = 4
 
 
 class Text(NamedTuple):
@@ -80,18 +81,25 @@ class Notebook:
         return Text(bag, bag.gist(self.vectors))
 
     def _names(self, highlights: list[str]) -> Ints:
-        """Identifiers and unknown capitalised words in short highlights; any unknown word alone."""
-        names = []
-        for document in map(Document, highlights):
-            if len(document.words) > _NAME_WORDS:
-                continue
-            for word, start in zip(document.words, document.word_spans[:, 0], strict=True):
-                first = document.text[start]
-                is_name = first.isupper() or (first.isalpha() and has_digit(word))
-                is_unknown = word not in self.vectors and "'" not in word
-                if is_unknown and (is_name or len(document.words) == 1):
-                    names.append(word)
+        names = [
+            word
+            for each in map(Document, highlights)
+            if len(each.words) <= _NAME_WORDS
+            for word, start in zip(each.words, each.word_spans[:, 0], strict=True)
+            if word not in self.vectors and _is_name(word, each.text[start], len(each.words) == 1)
+        ]
         return np.unique(Words.of(names).keys())
+
+
+def _is_name(word: str, first: str, alone: bool) -> bool:
+    """An identifier or a capitalised word; or, alone in a highlight, any but a small number.
+
+    In a script without capitals an unknown word is no sign of a name.
+    """
+    if word.isdigit():
+        return alone and len(word) >= _NAME_DIGITS
+    is_identifier = first.isalpha() and has_digit(word)
+    return "'" not in word and (first.isupper() or is_identifier or (alone and word.islower()))
 
 
 def digest_of(lesson: Lesson) -> bytes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Syllabus:
             (note.digest, note.origin, *_verdict(lesson)): at
             for at, (lesson, note) in enumerate(zip(lessons, notes, strict=True))
         }
-        self.picks = [distinct[key] for key in sorted(distinct, key=lambda key: key[:2])]
+        self.picks = [distinct[key] for key in sorted(distinct, key=_by_content)]
         self.lessons = [lessons[at] for at in self.picks]
         self.notes = [notes[at] for at in self.picks]
         self.tags = tuple(sorted({tag for lesson in self.lessons for tag in lesson.tags}))
@@ -54,6 +55,12 @@ class Syllabus:
         complete = np.array([lesson.complete for lesson in self.lessons], np.float32)
         trust = np.maximum(unlisted * complete[:, None], self.given + self.rejected)
         return np.asarray(trust, np.float32)
+
+    @lazy
+    def against(self) -> Floats:
+        """[lessons, tags]: where a lesson speaks against a tag, however weakly."""
+        against: Floats = (1 - self.given) * (self.trust > 0)
+        return against
 
     @lazy
     def size_classes(self) -> Floats:
@@ -117,6 +124,12 @@ class Syllabus:
                 if tag in self.column:
                     flags[row, self.column[tag]] = 1
         return flags
+
+
+def _by_content(key: tuple[Any, ...]) -> tuple[object, ...]:
+    """Tags' ids decide only between two verdicts on one message."""
+    digest, origin, tags, not_tags, complete, rationales = key
+    return digest, origin, complete, sorted(tags), sorted(not_tags), sorted(rationales)
 
 
 def _verdict(lesson: Lesson) -> tuple[object, ...]:

@@ -30,19 +30,20 @@ def fit_calibration(model: str, syllabus: Syllabus, lessons: Floats, fit: Fit) -
 def _traits(syllabus: Syllabus, lessons: Floats, fit: Fit) -> Floats:
     """[tags, traits]: what decides where a tag's raw scores lie."""
     given, counts, taught = syllabus.given, syllabus.counts, len(lessons)
-    own, others = ((fit.left_out * each).sum(axis=0) for each in (given, 1 - given))
+    own, others = ((fit.left_out * each).sum(axis=0) for each in (given, syllabus.against))
     brevity = np.array([note.text.bag.brevity for note in syllabus.notes], np.float32)
+    unusual = (given.sum(axis=1) != 1) * [lesson.complete for lesson in syllabus.lessons]
     traits = {
         "constant": 1,
         "score of its lessons, each left out": (own + _USUAL_SCORE) / (counts + 1),
-        "score of the others, each left out": others / (taught - counts + 2),
+        "score of the others, each left out": others / (syllabus.against.sum(axis=0) + 2),
         "length of its weights": np.log(np.maximum(fit.lengths, 0.3)),
         "scarcity of lessons": counts**-0.5,
         "likeness of its lessons": np.linalg.norm(given.T @ lessons, axis=1) / counts,
         "brevity of its lessons": brevity @ given / counts,
         "share of the mailbox": counts / max(taught, 1),
         "scarcity of tags": 1 / max(len(counts), 1),
-        "lessons with no tag or several": (given.sum(axis=1) != 1).sum() / (taught + 5),
+        "lessons with no tag or several": unusual.sum() / (taught + 5),
         "share highlighted": syllabus.highlighted_share,
     }
     return np.array(np.broadcast_arrays(*traits.values()), np.float32).T

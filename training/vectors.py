@@ -9,22 +9,28 @@ from tqdm import tqdm
 
 from models.arrays import Floats, Tensors, unit
 from models.errors import ModelError
+from models.stop_words import EMPTY_WORDS
 from models.transformer import Transformer, run_directly
 from models.vectors import WordVectors, in_bytes
 from models.words import find_words, fold, has_digit
 from training.kept import kept_beside
 
+_RECIPE = 1
+"""Raise it whenever the table would change. Models that were trained on the old one are refused."""
+
 _COMMON_WORDS = 40_000
 _SMOOTHED_WORDS, _NEIGHBOURHOOD, _NEIGHBOURS, _PULL = 45_000, 20_000, 8, 0.75
 _PAGE = 1024
+_LARGEST_NUMBER = 1e12
 
 
 def open_vectors(encoder: Transformer, file: Path | None = None) -> WordVectors:
     """`file` is word2vec's binary format if its name holds `.bin`, and else text."""
     if file is not None:
         return _from_file(file)
-    kept = kept_beside(encoder, "words", lambda: _distil(encoder))
-    return WordVectors(kept["words"].tobytes().decode().split(), kept["table"], encoder.weights)
+    kept = kept_beside(encoder, f"words-{_RECIPE}", lambda: _distil(encoder))
+    words = kept["words"].tobytes().decode().split()
+    return WordVectors(words, kept["table"], f"{encoder.weights}-{_RECIPE}")
 
 
 def _distil(encoder: Transformer) -> Tensors:
@@ -82,12 +88,14 @@ def _from_file(file: Path) -> WordVectors:
         raise ModelError(
             f"Cannot read {file} as word2vec (.bin or text), GloVe or fastText (.vec) vectors."
         ) from error
-    if not table.vectors.any() or not np.isfinite(table.vectors.sum()):
-        raise ModelError(f"{file} holds no vectors, or some that are not finite.")
+    if not np.abs(table.vectors).max(initial=0) < _LARGEST_NUMBER:
+        raise ModelError(f"{file} holds numbers that are not finite, or are far too large.")
     row_of: dict[str, int] = {}
     for word, row in table.key_to_index.items():
         if table.vectors[row].any() and not has_digit(word) and "\0" not in word:
             row_of.setdefault(fold(word), row)  # Of spellings that fold together, the commonest.
+    if not row_of.keys() - EMPTY_WORDS:
+        raise ModelError(f"{file} holds no vector of a word, other than stop words and numbers.")
     with file.open("rb") as content:
         fingerprint = hashlib.file_digest(content, "sha256").hexdigest()[:16]
     return WordVectors([*row_of], in_bytes(table.vectors[[*row_of.values()]]), fingerprint)

@@ -14,10 +14,10 @@ from models.artefact import MANIFEST, parse_manifest, write_folder
 from service.cli.options import LANGUAGE, with_settings
 from service.cli.reading import Files, with_reading
 from service.files import Reading, read_lessons
-from service.http.parsing import validate
 from service.mailboxes.language import load_language
 from service.mailboxes.offline import to_lessons
 from service.settings import Settings
+from service.validation import validate
 from training import catalog
 from training.workbench import Workbench
 

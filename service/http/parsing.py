@@ -3,20 +3,20 @@
 import asyncio
 import base64
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from starlette.requests import Request
 
-from service.errors import Invalid, Malformed, within
+from service.errors import Invalid, Malformed
 from service.http.route import JSON, Route
 from service.mailboxes.limits import enforce
 from service.settings import Settings
 from service.store.names import mailbox_key
+from service.validation import validate
 from whytag.types import clean_name
 
-Fields = TypeVar("Fields", bound=BaseModel)
 RFC822 = "message/rfc822"
 _SMALL_BYTES = 32_768
 
@@ -52,21 +52,6 @@ async def read_fields(request: Request, route: Route, settings: Settings) -> Bas
         return validate(kind, _merge(given, query))
 
     return parse() if len(body) <= _SMALL_BYTES else await asyncio.to_thread(parse)
-
-
-def validate(kind: type[Fields], given: object, pointer: str = "") -> Fields:
-    try:
-        return kind.model_validate(given)
-    except ValidationError as error:
-        first = error.errors(include_input=False, include_url=False, include_context=False)[0]
-    steps = [str(step)[:100].replace("~", "~0").replace("/", "~1") for step in first["loc"]]
-    cause = first["msg"].removeprefix("Value error, ")
-    code = "invalid_field"
-    if first["type"] == "extra_forbidden":
-        code, cause = "unknown_field", "there is no such field"
-    with within(pointer):
-        detail = f"{'/'.join(steps)}: {cause}." if steps else f"{cause[:1].upper()}{cause[1:]}."
-        raise Invalid(code, detail, "".join(f"/{step}" for step in steps))
 
 
 def read_name(segment: str) -> str:

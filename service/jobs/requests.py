@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from service.errors import NotFound, Overloaded, within
-from service.http.parsing import validate
 from service.mailboxes import teaching
 from service.mailboxes.backend import Backend
 from service.store import jobs, mailboxes
 from service.store.jobs import Job
+from service.validation import validate
 from training.catalog import TRAINERS
 from whytag import types
 

@@ -1,10 +1,11 @@
 """Tagging mail."""
 
 from service.errors import Invalid, TooLarge, within
-from service.http.parsing import RFC822, validate
+from service.http.parsing import RFC822
 from service.http.route import JSON, Call, Router
 from service.mailboxes.classifying import Classifier
 from service.mailboxes.replies import Reply
+from service.validation import validate
 from whytag import types
 
 route = Router()

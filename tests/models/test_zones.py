@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models.zones import BOILERPLATE, OWN, QUOTED, find_zones
+from models.zones import BOILERPLATE, OWN, QUOTED, find_zones, zones_at
 
 REPLY = "I have looked at it and will answer you next week."
 
@@ -38,6 +39,16 @@ def test_text_between_quotes_and_after_a_signature_is_own():
 
 def test_a_bare_forward_owns_what_it_quotes():
     assert in_zone("FYI\n\n> Pay now.", OWN) == "FYI > Pay now."
+
+
+def test_a_message_of_nothing_but_boilerplate_owns_it():
+    assert in_zone("Thanks,\nthe invoice is overdue", OWN) == "Thanks, the invoice is overdue"
+    assert in_zone("Lunch?\n\nThanks,\nAna", OWN) == "Lunch?"
+
+
+def test_a_history_that_was_cut_off_stays_quoted():
+    stretches = find_zones(f"{REPLY}\n-----Original Message-----\nPay", 0)
+    assert zones_at(stretches, np.array([0, 30_000])).tolist() == [OWN, QUOTED]
 
 
 @settings(derandomize=True, deadline=None)

@@ -104,6 +104,38 @@ def test_the_reasons_lie_on_the_words_that_decide(fit):
     assert scores(model, Document(rest))["billing"] < scores(model, A_BILL)["billing"] - 0.3
 
 
+def test_a_name_counts_and_is_cited_only_where_it_is_heeded(fit):
+    reply = "I have looked at it and will answer you next week."
+    model = fit([*BILLING, lesson(f"{reply}\n-- \nAna\n[Zorblatt]", "firm")])
+    signed = Document("That is fine by me, so go ahead.\n> Is Zorblatt in?\n-- \nBen\nZorblatt")
+    assert scores(model, signed)["firm"] > 0.5
+
+    model = fit([lesson("Where is [PROJ-77]?", "billing"), *LESSONS])
+    quoting = Document(f"{A_BILL.text}\n> What about PROJ-77?")
+    support = model.predict(quoting, run_directly, True).reasons.support(
+        model.tags.index("billing")
+    )
+    assert support[-1] < 0.5
+
+
+def test_a_highlighted_amount_is_no_name(fit):
+    model = fit([*LESSONS, lesson("You owe us $[500] for the work.", "billing")])
+    assert scores(model, Document("The hotel has 500 rooms."))["billing"] < 0.5
+
+
+def test_a_highlight_in_a_repeated_sentence_marks_its_first_copy(learner):
+    repeated = lesson("The invoice is overdue.\n\nHello Ana. [The invoice is overdue.]", "a")
+    assert learner.encode(repeated, run_directly)["touched"].tolist() == [[True, False]]
+
+
+def test_a_tag_whose_highlight_follows_many_others_is_learned(fit):
+    many = lesson("[invoice] " * 70 + ". [Your flight is booked].", "billing", "travel")
+    *bills_, trip = many.rationales
+    spans = (*(span._replace(tag="billing") for span in bills_), trip._replace(tag="travel"))
+    model = fit([*BILLING, replace(many, rationales=spans)])
+    assert scores(model, A_TRIP)["travel"] > 0.5
+
+
 def test_the_estimate_tells_a_learnable_tag_from_a_random_one(fit):
     texts = [(text, "billing") for text in bills(12)] + [(text, "travel") for text in trips(12)]
     drawn = random.Random(0).sample(range(24), 8)

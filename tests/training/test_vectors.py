@@ -38,7 +38,10 @@ def test_a_users_table_is_read_with_the_commonest_spelling(encoder, tmp_path, na
     assert embedded == approx(np.array([[0, 1, 0], [0, 0, 0]]))
 
 
-@pytest.mark.parametrize("content", ["", "not vectors at all", "a 1 2\nb 1 2 3\n", "a nan 1\n"])
+@pytest.mark.parametrize(
+    "content",
+    ["", "not vectors at all", "a 1 2\nb 1 2 3\n", "x nan 1\n", "x 1e30 1\n", "x1 1 0\nthe 0 1\n"],
+)
 def test_a_file_that_holds_no_vectors_is_refused_by_name(encoder, tmp_path, content):
     (tmp_path / "bad.txt").write_text(content)
     with pytest.raises(ModelError, match=r"bad\.txt"):
