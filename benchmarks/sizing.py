@@ -59,7 +59,7 @@ def on_disk(backend: Backend, lessons: list[types.Lesson]) -> list[list[object]]
     return [
         ["an empty mailbox", growth(MAILBOXES, create)],
         ["a lesson's text and tags", growth(len(lessons), teach)],
-        ["a lesson's sentence vectors", growth(len(lessons), lambda: fit(backend, "many"))],
+        ["a lesson's phrase vectors", growth(len(lessons), lambda: fit(backend, "many"))],
         ["a pooled message", growth(len(mail), lambda: pool.add(backend, "pooled", mail))],
     ]
 
