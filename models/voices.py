@@ -17,7 +17,7 @@ class Voices:
         self.heeded = np.array(heeded)
         quoted = [zone == QUOTED and not heeded[zone] for zone in ZONES]
         self._of_zone = np.array([heeded, quoted], np.float32)
-        self.heard = self._of_zone.any(axis=0)
+        self.heard = self._of_zone.sum(axis=0) > 0
 
     def apart(self, weights: Floats, zones: Ints) -> Floats:
         """Factors for one message's parts: a row for those that count in full, one for quotes."""
