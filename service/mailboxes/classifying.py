@@ -4,7 +4,7 @@ import asyncio
 from functools import cache, partial
 
 from models.document import Document
-from models.protocol import Model
+from models.protocol import Model, Prediction
 from service import metrics
 from service.errors import OutOfSpace, Overloaded, Unavailable
 from service.mailboxes import replies
@@ -20,7 +20,7 @@ from whytag import types
 
 # Up to this length a text takes about a millisecond, less than a hop to a thread is worth.
 _SHORT_CHARACTERS = 5000
-_answers = cache(metrics.ANSWERS.labels)
+_answers, _stages = cache(metrics.ANSWERS.labels), cache(metrics.STAGES.labels)
 
 
 class Classifier:
@@ -50,7 +50,7 @@ class Classifier:
     async def read(self, sent: types.Message) -> Message:
         if sent.text is not None:
             return analyse(sent, self.backend.settings)
-        with metrics.STAGES.labels("read").time():
+        with _stages("read").time():
             return await asyncio.to_thread(analyse, sent, self.backend.settings)
 
     async def classify(self, message: Message) -> Reply:
@@ -58,7 +58,8 @@ class Classifier:
         is_short = len(message.text) <= _SHORT_CHARACTERS
         answer = await self._answer(document, is_short)
         build = partial(replies.build, answer, self.mailbox, self.snapshot, self._offsets)
-        reply, given = build() if is_short else await asyncio.to_thread(build)
+        with _stages("reply").time():
+            reply, given = build() if is_short else await asyncio.to_thread(build)
         self.backend.answers.remember(self.mailbox, message.text, tuple(tag.id for tag in given))
         _answers(self.asked, answer.name, "yes" if given else "no").inc()
         return {"id": message.id, **reply}
@@ -97,9 +98,13 @@ class Classifier:
     def _by_trained(self, document: Document) -> Answer:
         assert self._trained
         stored, model = self._trained
-        prediction = model.predict(document, self.backend.run, self._explain)
+        prediction = self._predict(model, document)
         return Answer(stored.name, model, stored.version, document, prediction, stored.tags)
 
     def _ask(self, name: str, model: Model, document: Document) -> Answer:
-        prediction = model.predict(document, self.backend.run, self._explain)
+        prediction = self._predict(model, document)
         return Answer(name, model, self.snapshot.version, document, prediction)
+
+    def _predict(self, model: Model, document: Document) -> Prediction:
+        with _stages("predict").time():
+            return model.predict(document, self.backend.run, self._explain)

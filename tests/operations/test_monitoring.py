@@ -87,3 +87,14 @@ def test_each_alert_says_what_to_do_and_passes_its_unit_test():
 def test_the_metrics_follow_prometheuss_conventions(guarded):
     scraped = guarded.http.get("/metrics").content
     subprocess.run([require("promtool"), "check", "metrics"], input=scraped, check=True)
+
+
+def test_each_stage_of_an_answer_is_timed(guarded, admin):
+    def count(stage):
+        return guarded.metric("whytag_stage_seconds_count", stage=stage)
+
+    admin.teach_batch(LESSONS)
+    before = {stage: count(stage) for stage in ("read", "predict", "reply")}
+    page = {"html": f"<p>{A_BILL}</p>", "model": "fast", "mailbox": admin.mailbox}
+    guarded.http.post("/classify", json=page).raise_for_status()
+    assert {stage: count(stage) - was for stage, was in before.items()} == dict.fromkeys(before, 1)
