@@ -10,7 +10,7 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/whytag prepare
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -28,14 +28,13 @@ def open_vectors(encoder: Transformer, file: Path | None = None) -> WordVectors:
     """`file` is word2vec's binary format if its name holds `.bin`, and else text."""
     if file is not None:
         return _from_file(file)
-    kept = kept_beside(encoder, f"words-{_RECIPE}", lambda: _distil(encoder))
+    kept = kept_beside(encoder, f"words-{_RECIPE}", lambda: distil(encoder, vocabulary(encoder)))
     words = kept["words"].tobytes().decode().split()
     return WordVectors(words, kept["table"], f"{encoder.weights}-{_RECIPE}")
 
 
-def _distil(encoder: Transformer) -> Tensors:
+def distil(encoder: Transformer, words: list[str]) -> Tensors:
     """Each word through the encoder alone, less the mean of them all."""
-    words = _vocabulary(encoder)
     vectors = np.empty((len(words), encoder.dimensions), np.float32)
     for at in tqdm(range(0, len(words), _PAGE), "Distilling word vectors", mininterval=5):
         page = encoder.tokenize(words[at : at + _PAGE])
@@ -58,7 +57,7 @@ def _draw_together(vectors: Floats) -> None:
         page += _PULL * common[nearest].mean(axis=1)
 
 
-def _vocabulary(encoder: Transformer) -> list[str]:
+def vocabulary(encoder: Transformer) -> list[str]:
     """The encoder's own words, then the common ones that it splits, as it does "in-vo-ice"."""
     from wordfreq import top_n_list
 

@@ -4,9 +4,11 @@ import base64
 from email.message import EmailMessage
 
 import pytest
+from gensim.models import KeyedVectors
 
-from tests.support import DEFAULT_MODELS, Server, lacking
-from training.encoder import cache_home
+from tests.support import DEFAULT_MODELS, Server
+from training.encoder import open_encoder
+from training.vectors import distil, vocabulary
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -96,12 +98,23 @@ def test_offsets_are_right_in_any_language(mailbox, language):
         assert all(reply.text[e.start : e.end] == e.quote for e in reply.evidence[tag])
 
 
+def save_needed_vectors(file):
+    """The commonest words and those in the samples, since the whole table takes minutes."""
+    encoder = open_encoder(MULTILINGUAL, device="cpu")
+    samples = str(LANGUAGES).casefold()
+    words = [w for rank, w in enumerate(vocabulary(encoder)) if rank < 5000 or w in samples]
+    table = KeyedVectors(encoder.dimensions)
+    table.add_vectors(words, distil(encoder, words)["table"])
+    table.save_word2vec_format(file, binary=True)
+
+
 @pytest.fixture(scope="module")
 def multilingual(tmp_path_factory):
-    if not any(cache_home().glob(f"encoders/{MULTILINGUAL.partition('/')[2]}-*/encoder.json")):
-        lacking(f"needs `whytag prepare --encoder {MULTILINGUAL}`, which takes minutes")
-    data = tmp_path_factory.mktemp("multilingual") / "data"
-    server = Server(data, "--encoder", MULTILINGUAL, "--no-trainer")
+    folder = tmp_path_factory.mktemp("multilingual")
+    save_needed_vectors(vectors := folder / "words.bin")
+    server = Server(
+        folder / "data", "--encoder", MULTILINGUAL, "--vectors", vectors, "--no-trainer"
+    )
     yield server
     server.kill()
 
