@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from service.files.labels import is_discarded
 from service.files.records import Bad, Place
 
 MESSAGE_FOLDERS = ("cur", "new")
 TRASHED = re.compile(r"[:;!]2,[A-S]*T")
-# The names that IMAP servers put above every folder.
-IMAP_ROOT = re.compile(r"^(?:inbox|\[gmail\]|\[google mail\])(?:[/.]|$)", re.IGNORECASE)
+# Thunderbird keeps subfolders in `Work.sbd`, and Apple Mail exports `Work.mbox/mbox`.
+FOLDER_SUFFIX = re.compile(r"\.(?:sbd|mbox)$")
 SHIFTED = re.compile(r"&([A-Za-z0-9+,]*)-")
 
 
@@ -39,6 +40,18 @@ def walk(root: Path) -> Iterator[Source | Bad]:
     yield from (Bad(Place(fault.filename), f"{fault.strerror}.") for fault in faults)
 
 
+def mbox_labels(source: Source) -> tuple[str, ...]:
+    """The mail folder that an mbox stands for: `Work/mbox` from readpst, `Work` in Thunderbird."""
+    path = source.path
+    if not source.in_folder or path.name == "mbox":
+        return source.labels
+    if not path.suffix or path.with_name(f"{path.name}.msf").exists():
+        return ("/".join([*source.labels, path.name]),)
+    # An export such as `Mail/all.mbox` holds any mail, so its place is no tag.
+    label = "/".join([*source.labels, path.stem])
+    return (label,) if is_discarded(label) else ()
+
+
 def _is_maildir(folder: Path) -> bool:
     return (folder / "cur").is_dir() or ((folder / "new").is_dir() and (folder / "tmp").is_dir())
 
@@ -50,7 +63,7 @@ def _is_entered(folder: Path, under_maildir: bool) -> bool:
 
 
 def _label(folder: Path, root: Path) -> str:
-    return "/".join(folder.relative_to(root).parts)
+    return "/".join(FOLDER_SUFFIX.sub("", part) for part in folder.relative_to(root).parts)
 
 
 def _maildir_label(maildir: Path, root: Path) -> str:
@@ -59,7 +72,7 @@ def _maildir_label(maildir: Path, root: Path) -> str:
         name = maildir.name[1:].replace(".", "/")
     else:
         name = _label(maildir, root) if maildir.is_relative_to(root) else ""
-    return SHIFTED.sub(_unshift, IMAP_ROOT.sub("", name))
+    return SHIFTED.sub(_unshift, name)
 
 
 def _unshift(run: re.Match[str]) -> str:

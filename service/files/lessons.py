@@ -20,7 +20,9 @@ def read_tagged(entries: Iterable[Entry], reading: Reading) -> Iterator[Entry]:
     copies = Copies()
 
     def tagged(lesson: Lesson, kind: Kind) -> Lesson:
-        lesson = with_tags(with_chosen_tags(lesson, reading), reading.tag)
+        if kind != "mail":  # Mail's tags were chosen as it was read, by its labels' full names.
+            lesson = with_chosen_tags(lesson, reading)
+        lesson = with_tags(lesson, reading.tag)
         # In JSON, as in the API, a later lesson with the same id replaces the earlier one.
         return lesson if kind == "json" else copies.gather(lesson, text_may_differ=kind == "mail")
 

@@ -52,7 +52,9 @@ def _lesson(raw: bytes, tags: list[str], reading: Reading) -> Lesson:
     )
 
 
-def read_mbox(file: BinaryIO, name: str, reading: Reading) -> Iterator[Entry]:
+def read_mbox(
+    file: BinaryIO, name: str, folder: Sequence[str], reading: Reading
+) -> Iterator[Entry]:
     limit = reading.limits.max_body_bytes
     for line, raw in _messages(file, limit):
         if len(raw) <= limit:
@@ -64,7 +66,7 @@ def read_mbox(file: BinaryIO, name: str, reading: Reading) -> Iterator[Entry]:
             raw = (
                 raw[:-2] if raw.endswith(b"\n\r\n") else raw[:-1] if raw.endswith(b"\n\n") else raw
             )
-        yield read_message(raw, Place(name, line), (), reading)
+        yield read_message(raw, Place(name, line), folder, reading)
 
 
 def _messages(file: BinaryIO, limit: int) -> Iterator[tuple[int, bytes]]:

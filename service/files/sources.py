@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from service.files.documents import read_json, read_json_lines
-from service.files.folders import Source, walk
+from service.files.folders import Source, mbox_labels, walk
 from service.files.formats import format_of
 from service.files.labels import choose_tags, reason_to_skip
 from service.files.mailboxes import read_mbox, read_message
@@ -72,7 +72,7 @@ def _read_file(
     elif not head.strip() and len(head) < HEAD_BYTES:
         raise Unreadable("The file is empty.")
     elif format == "mbox":
-        yield from read_mbox(file, name, reading)
+        yield from read_mbox(file, name, mbox_labels(source), reading)
     elif format == "eml":
         raw = file.read(reading.limits.max_body_bytes + 1)
         yield read_message(raw, Place(name), source.labels, reading)

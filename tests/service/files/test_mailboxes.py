@@ -112,3 +112,71 @@ def test_one_bad_message_or_file_does_not_stop_the_others(write, read):
 )
 def test_a_mangled_mbox_is_named_as_such(write, read, content, cause):
     assert cause in read(write("a.mbox", content))[0]
+
+
+NESTED = {
+    "Inbox/Invoices": ["Invoices"],
+    "INBOX/Archive/Work/Trips": ["Work/Trips"],
+    "Archives/2023/2023-01": None,
+    "Archives/2023/Taxes": ["Taxes"],
+    "Support/Chat": ["Support/Chat"],
+    "[Imap]/Sent": None,
+    "[Gmail]All Mail": None,
+    "[Gmail]/Receipts": ["Receipts"],
+    **{
+        label: f"labelled {label}"
+        for label in ("Trash/Old", "INBOX/Junk", "[Imap]/Trash", "[Gmail]/Trash", "Ana/Trash")
+    },
+}
+KEPT_AS = {
+    "Takeout": lambda label: ("all.mbox", mbox(mail("a", label))),
+    "folders": lambda label: (f"{label}/a.eml", mail("a")),
+    "notes": lambda label: (f"{label}/a.txt", "Hi"),
+    "Maildir": lambda label: (f".{label.replace('/', '.')}/cur/1", mail("a")),
+    "Thunderbird": lambda label: (label.replace("/", ".sbd/"), mbox(mail("a"))),
+    "readpst": lambda label: (f"{label}/mbox", mbox(mail("a"))),
+    "Apple Mail": lambda label: (f"{label}.mbox/mbox", mbox(mail("a"))),
+}
+
+
+@pytest.mark.parametrize("kept_as", KEPT_AS)
+@pytest.mark.parametrize(("label", "tags"), NESTED.items(), ids=NESTED)
+def test_a_label_means_the_same_in_every_format(write, read, kept_as, label, tags):
+    name, content = KEPT_AS[kept_as](label)
+    write(f"saved/{name}", content)
+    if kept_as == "Maildir":
+        write("saved/cur/.keep", "")
+    assert tags_of(read(Path("saved"))) == [tags]
+
+
+@pytest.mark.parametrize(
+    ("flags", "tags"),
+    [
+        ({"include_label": ["Inbox/Invoices"]}, [["Invoices"], None]),
+        ({"include_label": ["invoices", "sent"]}, [["Invoices"], ["Sent"]]),
+        ({"exclude_label": ["Invoices"]}, [None, None]),
+        ({"exclude_label": ["Inbox/Invoices"]}, [None, None]),
+        ({"skip_label": ["Sent"]}, [["Invoices"], "labelled [Imap]/Sent"]),
+    ],
+)
+def test_a_flag_names_a_label_in_full_or_by_its_tag(write, read, flags, tags):
+    path = write("a.mbox", mbox(mail("a", "Inbox/Invoices"), mail("b", "[Imap]/Sent")))
+    assert tags_of(read(path, **flags)) == tags
+
+
+@pytest.mark.parametrize(
+    ("name", "tags"),
+    [
+        ("Mail/All mail Including Spam and Trash.mbox", None),
+        ("export.mbox", None),
+        ("2020-January.txt", None),
+        ("mbox", None),
+        ("Deleted Items.mbox", "labelled Deleted Items"),
+        ("example.com", ["example.com"]),
+    ],
+)
+def test_the_name_of_an_exported_mbox_is_no_tag(write, read, name, tags):
+    path = write(f"saved/{name}", mbox(mail("a")))
+    write("saved/example.com.msf", "// <!-- <mdb:mork")
+    assert [got for got in tags_of(read(Path("saved"))) if got != "not mail, in a folder"] == [tags]
+    assert tags_of(read(path)) == [None]
