@@ -13,7 +13,7 @@ USUAL_NAMES = {
     "text": (
         *("text", "body", "bodytext", "textbody", "plaintext", "messagebody", "emailbody"),
         *("emailtext", "messagetext", "message", "content", "description", "ticketdescription"),
-        *("mail", "comment", "nachricht", "inhalt", "texte", "texto"),
+        *("nachricht", "inhalt", "texte", "texto", "comment"),
     ),
     "html": ("html", "htmlbody", "bodyhtml"),
     "eml": ("eml",),
@@ -32,6 +32,8 @@ USUAL_NAMES = {
     "recipients": ("recipients", "to"),
     "list_id": ("listid",),
 }
+# These hold an address as often as a message.
+UNSURE_NAMES = ("mail", "email")
 BODIES = ("text", "html", "eml")
 REPEATABLE = {"tags", "not_tags", "rationales"}
 SEPARATORS = re.compile(r"[\s_\-.:()\"'\u200b\ufeff]+")
@@ -75,25 +77,37 @@ def find_columns(header: Sequence[str], reading: Reading) -> Columns:
             found = among.get(next(free, "?"))
         if found:
             columns[part] = found
+    if "text" not in named and not has_message(columns):
+        others = _other_columns(header, columns)
+        if len(others) == 1 and plain(header[others[0]]) in UNSURE_NAMES:
+            columns["text"] = others
     return columns
 
 
+def _other_columns(header: Sequence[str], columns: Columns) -> list[int]:
+    known = {index for indexes in columns.values() for index in indexes}
+    return [index for index, name in enumerate(header) if name.strip() and index not in known]
+
+
+def has_body(columns: Columns) -> bool:
+    return any(part in columns for part in BODIES)
+
+
 def has_message(columns: Columns) -> bool:
-    return any(part in columns for part in (*BODIES, "subject"))
+    return has_body(columns) or "subject" in columns
 
 
 def check_header(header: Sequence[str], columns: Columns, reading: Reading, line: int) -> None:
     for part, name in named_columns(reading).items():
         if name and part not in columns:
             raise Unreadable(f'There is no column "{name}" among {_listed(header)}.', line)
-    if reading.text_column is None and not any(part in columns for part in BODIES):
-        known = {index for indexes in columns.values() for index in indexes}
-        if others := [name for i, name in enumerate(header) if name.strip() and i not in known]:
-            raise Unreadable(
-                f"Which of {_listed(others)} is the text? Name it with --text-column, "
-                'or give --text-column "" to read the subjects alone.',
-                line,
-            )
+    others = [header[index] for index in _other_columns(header, columns)]
+    if others and reading.text_column is None and not has_body(columns):
+        raise Unreadable(
+            f"Which of {_listed(others)} is the text? Name it with --text-column, "
+            'or give --text-column "" to read the subjects alone.',
+            line,
+        )
     for part, indexes in columns.items():
         if len(indexes) > 1 and part not in REPEATABLE:
             name = header[indexes[0]].strip()

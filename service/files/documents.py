@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TextIO
 
 from service.files.cells import split_tags
-from service.files.columns import BODIES, REPEATABLE, find_columns
+from service.files.columns import REPEATABLE, find_columns, has_body
 from service.files.reading import Reading
 from service.files.records import Bad, Entry, Item, Place, TagLine, Unreadable, entry_at
 from service.files.text import check_decoded, lines_of, too_long
@@ -95,8 +95,7 @@ def _wrapped(value: Any, reading: Reading) -> list[Any] | None:
     lists = [v for v in value.values() if v and isinstance(v, list) and isinstance(v[0], dict)]
     if len(lists) != 1 or "tags" in value:
         return None
-    columns = find_columns(list(value), reading)
-    if any(part in columns for part in BODIES):
+    if has_body(find_columns(list(value), reading)):
         return None
     offsets = {"offsets": value["offsets"]} if "offsets" in value else {}
     return [offsets | record if isinstance(record, dict) else record for record in lists[0]]
@@ -113,7 +112,7 @@ def _item(value: Any, reading: Reading) -> Item:
     columns, values = find_columns(list(present), reading), list(present.values())
     unknown = len(present.keys() - OTHER_KEYS) - sum(map(len, columns.values()))
     subject_alone = "subject" in columns and (not unknown or reading.text_column == "")
-    if not subject_alone and not any(part in columns for part in BODIES):
+    if not subject_alone and not has_body(columns):
         raise Unreadable('The record has no "text". Name its key with --text-column.')
     fields = {part: _field(part, [values[i] for i in at], reading) for part, at in columns.items()}
     if fields.get("text") and "html" in fields:

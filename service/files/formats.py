@@ -5,10 +5,10 @@ from pathlib import Path
 
 import webencodings
 
+from service.files.header import is_table
 from service.files.mailboxes import SEPARATOR
 from service.files.reading import Format, Reading
 from service.files.records import Unreadable
-from service.files.tables import HEADER_WITHIN_LINES, find_header
 from service.mail.message import read_headers
 
 BY_SUFFIX: dict[str, Format] = {
@@ -48,8 +48,7 @@ def _by_content(head: bytes, text: str, reading: Reading) -> Format:
     fields = read_headers(head).fields
     if any(name in fields for name in MAIL_FIELDS):
         return "mbox" if SEPARATOR.match(head.lstrip().partition(b"\n")[0]) else "eml"
-    header = find_header(text.splitlines()[:HEADER_WITHIN_LINES], reading)
-    return "csv" if header and len(header.columns) > 1 else "text"
+    return "csv" if is_table(text, reading) else "text"
 
 
 def _check_text(head: bytes, text: str, format: Format) -> None:

@@ -2,28 +2,23 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from service.files.cells import lesson_of_row
-from service.files.columns import Columns, check_header, find_columns, has_message
+from service.files.columns import check_header
+from service.files.header import (
+    HEADER_WITHIN_LINES,
+    MAX_HEADER_CHARACTERS,
+    Header,
+    find_header,
+    split_cells,
+)
 from service.files.reading import Reading
 from service.files.records import Bad, Entry, Place, Unreadable, entry_at
 from service.files.text import lines_of
-
-DELIMITERS = ",;\t|"
-HEADER_WITHIN_LINES = 50
-MAX_HEADER_CHARACTERS = 100_000
-SEPARATOR_HINT = re.compile(r'"?sep=([^" \n])', re.IGNORECASE)
-
-
-class Header(NamedTuple):
-    line: int
-    delimiter: str
-    names: list[str]
-    columns: Columns
 
 
 def read_table(text: TextIO, name: str, reading: Reading) -> Iterator[Entry]:
@@ -48,27 +43,6 @@ def read_table(text: TextIO, name: str, reading: Reading) -> Iterator[Entry]:
             yield entry_at(place, "row", partial(lesson_of_row, row, header.columns, reading))
 
 
-def find_header(top: Sequence[str], reading: Reading) -> Header | None:
-    """The line and delimiter that give the most known columns. Lines above it are titles."""
-    hint = SEPARATOR_HINT.match(top[0]) if top else None
-    delimiters = reading.delimiter or (hint.group(1) if hint else DELIMITERS)
-    candidates = (
-        Header(number, delimiter, names, find_columns(names, reading))
-        for number, line in enumerate(top, 1)
-        for delimiter in delimiters
-        for names in _reader([line[:MAX_HEADER_CHARACTERS]], delimiter)
-    )
-    return max(
-        (header for header in candidates if has_message(header.columns)),
-        key=lambda header: (len(header.columns), -header.line, len(header.names)),
-        default=None,
-    )
-
-
-def _reader(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-
-
 def _rows(lines: Iterable[str], header: Header) -> Iterator[tuple[int, list[str], list[str]]]:
     """Each row, with its first line's number and the lines that it was read from."""
     source: list[str] = []
@@ -80,7 +54,7 @@ def _rows(lines: Iterable[str], header: Header) -> Iterator[tuple[int, list[str]
 
     number = header.line + 1
     try:
-        for row in _reader(noted(), header.delimiter):
+        for row in split_cells(noted(), header.delimiter):
             yield number, row, source
             number += len(source)
             source.clear()
@@ -104,7 +78,7 @@ def _fault(row: list[str], source: list[str], header: Header) -> str | None:
 
 def _quotes_close(source: list[str], delimiter: str) -> bool:
     try:
-        list(_reader((re.sub(r'" +', '"', line) for line in source), delimiter, strict=True))
+        list(split_cells((re.sub(r'" +', '"', line) for line in source), delimiter, strict=True))
     except csv.Error:
         return False
     return True

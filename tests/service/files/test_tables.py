@@ -132,3 +132,59 @@ def test_what_the_csv_module_writes_is_read_back(write, read, texts, delimiter, 
     csv.writer(table, delimiter=delimiter).writerows([["text", "tag"], *([t, "x"] for t in texts)])
     lessons = read(write("a.csv", table.getvalue().encode(encoding)))
     assert lessons == [{"text": text.strip(), "tags": ["x"]} for text in texts]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Name;Mail;Nachricht;Kategorie\nJan;jan@example.com;Pay;a\n",
+        "E-Mail,Comment,Texte,Label\njan@example.com,Seen,Pay,a\n",
+        "Mail,Label\nPay,a\n",
+        "email,label\nPay,a\n",
+    ],
+)
+def test_an_unsure_name_is_the_text_only_where_nothing_else_could_be(write, read, content):
+    assert read(write("a.csv", content)) == [{"text": "Pay", "tags": ["a"]}]
+
+
+@pytest.mark.parametrize(
+    "header", ["Mail;Betreff;Anliegen", "Mail;Betreff;Tags", "Mail;Frage;Tags"]
+)
+def test_a_column_that_may_hold_addresses_is_not_taken_for_the_text(write, read, header):
+    [fault] = read(write("a.csv", f"{header}\njan@example.com;Hi;Pay\n"))
+    assert "--text-column" in fault
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_line_inside_a_cell_is_no_header(write, read, name, delimiter):
+    body = 'My 24" screen shows\nsubject,body,tags,id,from\nand no more'
+    cell = '"' + body.replace('"', '""') + '"'
+    rows = [['Faults of 24" screens'], ["Ticket #", "Body", "Category"], ["1", cell, "a"]]
+    table = "\n".join(map(delimiter.join, rows))
+    assert read(write(name, table)) == [{"text": body, "tags": ["a"]}]
+    assert read(write("b.csv", table.replace("Category", "Group"))) == [{"text": body}]
+
+
+@pytest.mark.parametrize("title", ["Subject\tTickets\tFrom\tMay", "Our tickets:\t\t", "Summary"])
+def test_excels_unicode_text_may_have_a_title(write, read, title):
+    table = f"{title}\n{with_delimiter(chr(9))}"
+    assert read(write("a.txt", table.encode("utf-16"))) == LESSONS
+
+
+def test_a_table_under_a_title_may_start_with_a_long_cell(write, read):
+    body = "line\n" * 60 + "end"
+    assert read(write("a.txt", f'Report\nbody,tags\n"{body}",a\n'))[0]["text"] == body
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Hi team,\nThe sheet has these columns:\nid, title, category\n7, March invoice, billing",
+        "The import fails.\n\nsubject,body\nHi,Pay",
+        "Hi Ana,\nfrom, to, subject\nthe invoice is overdue",
+        "Hi Ana\nfrom, to, subject\nthe invoice is overdue",
+    ],
+)
+def test_prose_that_quotes_a_header_is_text(write, read, note):
+    assert read(write("note.txt", note)) == [{"text": note}]
