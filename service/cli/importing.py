@@ -2,12 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import cast
 
 from service.cli.batches import batched, send_in_parts
 from service.cli.terminal import counted, one_line, warn
 from service.files import Bad, Entry, Record, Skipped, TagLine
+from service.files.clashes import without_clashes
 from service.files.records import is_labelled, message_of
+from service.settings import Settings
+from service.store.names import mailbox_key
 from whytag import Client, WhytagError
 from whytag.types import Lesson, MailboxSettings, Pooled, TaughtBatch
 
@@ -20,11 +24,16 @@ class Import:
     def __init__(self, client: Client | None) -> None:
         self.client = client
         self.taught = self.replaced = self.pooled = self.known = self.bad = 0
-        self.pool_size = 0
+        self.pool_size = self.dropped = 0
+        self.limits = Settings()
+        self._pooled_ids: set[str] = set()
         self.tags: Counter[str] = Counter()
         self.skipped: Counter[str] = Counter()
 
     def run(self, entries: Iterable[Entry]) -> None:
+        if self.client:
+            entries = _for_this_mailbox(entries, self.client)
+            entries = without_clashes(entries, self.client.lessons, self.limits)
         for batch in batched(entries, BATCH_RECORDS):
             lessons: list[Record] = []
             unlabelled: list[Record] = []
@@ -54,6 +63,13 @@ class Import:
             yield "Tags: " + _tally(self.tags)
         if reasons := self.skipped + Counter({"repeated, or already a lesson": self.known}):
             yield "Skipped: " + _tally(reasons)
+        # A service at --url may have another limit than ours, which only the ids give away.
+        if self.dropped or self.pool_size == self.limits.max_pool:
+            ours = f", {self.dropped:,} of these messages included" if self.dropped else ""
+            yield (
+                f"The pool is full at {self.pool_size:,} (WHYTAG_MAX_POOL), "
+                f"so its oldest mail is dropped{ours}."
+            )
 
     def _teach(self, records: Sequence[Record]) -> None:
         for sent, reply in send_in_parts(records, self._send_lessons):
@@ -62,6 +78,7 @@ class Import:
             else:
                 self.taught += len(sent)
                 self.replaced += reply.replaced
+                self._pooled_ids.difference_update(reply.ids)
                 self.tags.update(tag for lesson in _lessons(sent) for tag in lesson.tags or ())
 
     def _pool(self, records: Sequence[Record]) -> None:
@@ -72,6 +89,9 @@ class Import:
                 self.pooled += len(reply.ids)
                 self.known += len(sent) - len(reply.ids)
                 self.pool_size = reply.size
+                if self.client:
+                    self._pooled_ids.update(reply.ids)
+                    self.dropped = max(self.dropped, len(self._pooled_ids) - reply.size)
 
     def _send_lessons(self, records: Sequence[Record]) -> TaughtBatch:
         if self.client is None:
@@ -100,6 +120,22 @@ class Import:
     def _report(self, bad: Bad) -> None:
         self.bad += 1
         warn(bad)
+
+
+def _for_this_mailbox(entries: Iterable[Entry], client: Client) -> Iterator[Entry]:
+    """A file never chooses the mailbox, and its mail enters another only on the user's word."""
+    ours = cache(lambda: client.settings().name)
+    tell_once = cache(warn)
+    for entry in entries:
+        named = entry.mailbox if isinstance(entry, Record) else None
+        if named is None or mailbox_key(named) == mailbox_key(ours()):
+            yield entry
+        elif client.mailbox:
+            tell_once(f'Records for the mailbox "{named}" go to "{ours()}".')
+            yield entry
+        else:
+            cause = f'The record is for the mailbox "{named}", not "{ours()}".'
+            yield Bad(entry.place, f"{cause} Say where it goes with --mailbox.")
 
 
 def _lessons(records: Sequence[Record]) -> list[Lesson]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from service.files.reading import Reading
 from service.files.records import Unreadable
+from service.files.spelling import MISSPELT
 
 # Best first, as `plain` writes them.
 USUAL_NAMES = {
@@ -32,9 +33,18 @@ USUAL_NAMES = {
     "recipients": ("recipients", "to"),
     "list_id": ("listid",),
 }
+FLAG_FIELDS = {
+    "text": "text_column",
+    "subject": "subject_column",
+    "tags": "tags_column",
+    "rationales": "highlight_column",
+    "id": "id_column",
+    "sender": "sender_column",
+}
 # These hold an address as often as a message.
 UNSURE_NAMES = ("mail", "email")
 BODIES = ("text", "html", "eml")
+ANSWER_COLUMNS = {"scores", "reasons", "model"}
 REPEATABLE = {"tags", "not_tags", "rationales"}
 SEPARATORS = re.compile(r"[\s_\-.:()\"'\u200b\ufeff]+")
 
@@ -48,15 +58,8 @@ def plain(name: str) -> str:
 
 def named_columns(reading: Reading) -> dict[str, str]:
     """The columns that flags name. An empty name switches that part off."""
-    flags = {
-        "text": reading.text_column,
-        "subject": reading.subject_column,
-        "tags": reading.tags_column,
-        "rationales": reading.highlight_column,
-        "id": reading.id_column,
-        "sender": reading.sender_column,
-    }
-    return {part: name for part, name in flags.items() if name is not None}
+    given = {part: getattr(reading, field) for part, field in FLAG_FIELDS.items()}
+    return {part: name for part, name in given.items() if name is not None}
 
 
 def find_columns(header: Sequence[str], reading: Reading) -> Columns:
@@ -101,6 +104,13 @@ def check_header(header: Sequence[str], columns: Columns, reading: Reading, line
     for part, name in named_columns(reading).items():
         if name and part not in columns:
             raise Unreadable(f'There is no column "{name}" among {_listed(header)}.', line)
+    if ANSWER_COLUMNS.issubset(header) and not has_body(columns):
+        raise Unreadable(
+            "This table is from `whytag classify --csv`, and lacks the messages' text. "
+            "Give the mail itself, or add a column with the text.",
+            line,
+        )
+    check_spelling(header, columns, reading, line)
     others = [header[index] for index in _other_columns(header, columns)]
     if others and reading.text_column is None and not has_body(columns):
         raise Unreadable(
@@ -112,6 +122,18 @@ def check_header(header: Sequence[str], columns: Columns, reading: Reading, line
         if len(indexes) > 1 and part not in REPEATABLE:
             name = header[indexes[0]].strip()
             raise Unreadable(f'Two columns are called "{name}". Rename one of them.', line)
+
+
+def check_spelling(
+    names: Sequence[str], columns: Columns, reading: Reading, line: int | None = None
+) -> None:
+    for index in _other_columns(names, columns):
+        part, meant = MISSPELT.get(plain(names[index][:200]), ("", ""))
+        if part and part not in columns and part not in named_columns(reading):
+            flag = FLAG_FIELDS.get(part, "").replace("_", "-")
+            way_out = f', or give --{flag} "" to leave it unread' if flag else ""
+            name = _listed([names[index]])
+            raise Unreadable(f'Is {name} meant to be "{meant}"? Rename it{way_out}.', line)
 
 
 def _listed(names: Sequence[str]) -> str:

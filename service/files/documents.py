@@ -2,16 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, TextIO
 
 from service.files.cells import split_tags
-from service.files.columns import REPEATABLE, find_columns, has_body
+from service.files.columns import (
+    REPEATABLE,
+    check_spelling,
+    find_columns,
+    has_body,
+    named_columns,
+    plain,
+)
 from service.files.reading import Reading
 from service.files.records import Bad, Entry, Item, Place, TagLine, Unreadable, entry_at
 from service.files.text import check_decoded, lines_of, too_long
-from whytag.types import Lesson, MailboxSettings
+from whytag.types import Lesson, MailboxSettings, clean_name
 
 CHUNK = 1 << 16
 BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
@@ -30,7 +37,16 @@ DECODER = json.JSONDecoder(strict=False, parse_float=_number)
 
 
 def read_json_lines(text: TextIO, name: str, reading: Reading) -> Iterator[Entry]:
-    for number, line in enumerate(lines_of(text, reading.limits.max_body_bytes), 1):
+    return _entries(_lines(text, name, reading.limits.max_body_bytes), name, reading)
+
+
+def read_json(text: TextIO, name: str, reading: Reading) -> Iterator[Entry]:
+    values = _values(text, reading.limits.max_body_bytes)
+    return _entries(((Place(name, line), value) for line, value in values), name, reading)
+
+
+def _lines(text: TextIO, name: str, limit: int) -> Iterator[tuple[Place, Any] | Bad]:
+    for number, line in enumerate(lines_of(text, limit), 1):
         # Files that were joined end to end keep their byte-order marks.
         if source := line.lstrip("\ufeff").strip().removesuffix(","):
             try:
@@ -38,12 +54,7 @@ def read_json_lines(text: TextIO, name: str, reading: Reading) -> Iterator[Entry
             except (ValueError, RecursionError) as error:
                 yield Bad(Place(name, number), _not_json(error))
             else:
-                yield from _entries(value, Place(name, number), reading)
-
-
-def read_json(text: TextIO, name: str, reading: Reading) -> Iterator[Entry]:
-    for line, value in _values(text, reading.limits.max_body_bytes):
-        yield from _entries(value, Place(name, line), reading)
+                yield Place(name, number), value
 
 
 def _values(text: TextIO, limit: int) -> Iterator[tuple[int, Any]]:
@@ -79,13 +90,38 @@ def _not_json(error: Exception) -> str:
     return "The JSON is nested too deeply, or holds too long a number."
 
 
-def _entries(value: Any, place: Place, reading: Reading) -> Iterator[Entry]:
+def _entries(
+    values: Iterable[tuple[Place, Any] | Bad], name: str, reading: Reading
+) -> Iterator[Entry]:
+    # Any one record may lack a key that a flag names, so only the file's end shows a wrong name.
+    unseen = {plain(key): key for key in named_columns(reading).values() if key}
+    for found in values:
+        if isinstance(found, Bad):
+            yield found
+            continue
+        for place, record in _records(*found, reading):
+            fields = record if isinstance(record, dict) else {}
+            for key in fields if unseen else ():
+                unseen.pop(plain(key[:200]), None)
+            yield entry_at(place, "json", partial(_item, record, reading), _mailbox(fields))
+    for key in unseen.values():
+        yield Bad(Place(name), f'No record has the key "{key}".')
+
+
+def _records(place: Place, value: Any, reading: Reading) -> Iterator[tuple[Place, Any]]:
     listed = value if isinstance(value, list) else _wrapped(value, reading)
     if listed is None:
-        yield entry_at(place, "json", partial(_item, value, reading))
+        yield place, value
         return
     for number, record in enumerate(listed, 1):
-        yield entry_at(Place(f"{place}, item {number}"), "json", partial(_item, record, reading))
+        yield Place(f"{place}, item {number}"), record
+
+
+def _mailbox(record: dict[str, Any]) -> str | None:
+    try:
+        return clean_name(record["mailbox"])
+    except (KeyError, TypeError, ValueError):  # A help desk's "mailbox" may be anything.
+        return None
 
 
 def _wrapped(value: Any, reading: Reading) -> list[Any] | None:
@@ -97,8 +133,8 @@ def _wrapped(value: Any, reading: Reading) -> list[Any] | None:
         return None
     if has_body(find_columns(list(value), reading)):
         return None
-    offsets = {"offsets": value["offsets"]} if "offsets" in value else {}
-    return [offsets | record if isinstance(record, dict) else record for record in lists[0]]
+    shared = {key: value[key] for key in ("offsets", "mailbox") if key in value}
+    return [shared | record if isinstance(record, dict) else record for record in lists[0]]
 
 
 def _item(value: Any, reading: Reading) -> Item:
@@ -110,6 +146,7 @@ def _item(value: Any, reading: Reading) -> Item:
         return TagLine.model_validate(value["tag_settings"])
     present = {key: field for key, field in value.items() if field is not None}
     columns, values = find_columns(list(present), reading), list(present.values())
+    check_spelling(list(present), columns, reading)
     unknown = len(present.keys() - OTHER_KEYS) - sum(map(len, columns.values()))
     subject_alone = "subject" in columns and (not unknown or reading.text_column == "")
     if not subject_alone and not has_body(columns):

@@ -24,7 +24,9 @@ def read_tagged(entries: Iterable[Entry], reading: Reading) -> Iterator[Entry]:
             lesson = with_chosen_tags(lesson, reading)
         lesson = with_tags(lesson, reading.tag)
         # In JSON, as in the API, a later lesson with the same id replaces the earlier one.
-        return lesson if kind == "json" else copies.gather(lesson, text_may_differ=kind == "mail")
+        if kind == "json":
+            return copies.replace(lesson)
+        return copies.gather(lesson, text_may_differ=kind == "mail")
 
     for entry in entries:
         if not (isinstance(entry, Record) and isinstance(entry.item, Lesson)):
@@ -32,7 +34,8 @@ def read_tagged(entries: Iterable[Entry], reading: Reading) -> Iterator[Entry]:
         elif reason := reason_to_skip(entry.item.tags or (), reading, from_mail=False):
             yield Skipped(entry.place, reason)
         else:
-            yield entry_at(entry.place, entry.kind, partial(tagged, entry.item, entry.kind))
+            build = partial(tagged, entry.item, entry.kind)
+            yield entry_at(entry.place, entry.kind, build, entry.mailbox)
 
 
 def read_lessons(paths: Sequence[Path], reading: Reading | None = None) -> list[Lesson]:

@@ -34,6 +34,8 @@ class Record:
     place: Place
     item: Item
     kind: Kind
+    mailbox: str | None = None
+    """The one that a JSON record says it is for."""
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,11 @@ class Unreadable(Invalid):
         self.line = line
 
 
-def entry_at(place: Place, kind: Kind, build: Callable[[], Item]) -> Record | Bad:
+def entry_at(
+    place: Place, kind: Kind, build: Callable[[], Item], mailbox: str | None = None
+) -> Record | Bad:
     try:
-        return Record(place, build(), kind)
+        return Record(place, build(), kind, mailbox)
     except ServiceError as error:
         return Bad(place, error.detail)
     except ValidationError as error:

@@ -62,6 +62,12 @@ class Copies:
     def __init__(self) -> None:
         self._seen: dict[str | bytes, Copy] = {}
 
+    def replace(self, lesson: Lesson) -> Lesson:
+        """Take nothing from earlier copies, but hold the id against a later row."""
+        if lesson.id:
+            self._seen[lesson.id] = Copy(fingerprint(lesson), (), ())
+        return lesson
+
     def gather(self, lesson: Lesson, text_may_differ: bool) -> Lesson:
         content = fingerprint(lesson)
         key = lesson.id or content

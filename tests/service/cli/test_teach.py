@@ -1,4 +1,5 @@
 import json
+import os
 
 from service.cli.batches import BATCH_BYTES, batched
 from service.files import Place, Record
@@ -93,3 +94,61 @@ def test_without_a_service_commands_work_on_the_data_folder(tmp_path):
     assert whytag("teach", "-", "--tag", "billing", *data, input="Pay the invoice.").returncode == 0
     filtered = whytag("filter", "--model", "fast", *data, input="To: bo\n\nPay the invoice.")
     assert filtered.stdout.startswith("X-Whytag-Tags: billing\n")
+
+
+JANUARY = "ID,Subject,Body,HTML,Tags\n1,a,Pay it,,billing\n2,b,,<p>Hotel,travel\n3,c,,,travel\n"
+FEBRUARY = "ID,Subject,Body,HTML,Tags\n1,a,It is down,,outage\n2,b,,<p>My CV,\n"
+
+
+def test_a_row_does_not_replace_a_lesson_that_has_another_text(run, mailbox):
+    run("teach", files={"jan.csv": JANUARY})
+    again = run("teach", files={"jan.csv": JANUARY.replace("billing", "bills")})
+    assert "0 lessons taught, 3 replaced, 0 pooled, 0 skipped, 0 bad." in again.stdout
+
+    clash = run("teach", files={"feb.csv": FEBRUARY})
+    assert clash.returncode == 1
+    assert "feb.csv:2: The mailbox has a lesson with this id and another text." in clash.stderr
+    assert "0 replaced, 0 pooled, 0 skipped, 2 bad." in clash.stdout
+
+    assert run("teach", "--id-column", "", files={"feb.csv": FEBRUARY}).returncode == 0
+    run("teach", files={"a.jsonl": '{"id": "2", "text": "Flight", "tags": ["travel"]}'})
+    texts = sorted(lesson.text for lesson in mailbox.lessons())
+    assert texts == ["", "Flight", "It is down", "Pay it"]
+
+
+def test_the_table_that_classify_writes_is_not_taught(run, billing):
+    answers = run("classify", "--csv", files={"all.mbox": TAKEOUT}).stdout
+    for flags in ((), ("--text-column", "")):
+        result = run("teach", *flags, files={"out.csv": answers})
+        assert "lacks the messages' text" in result.stderr
+    assert len(list(billing.lessons())) == 2
+
+
+def test_mail_without_a_label_leaves_its_lesson_as_it_is(run, mailbox):
+    run("teach", files={"all.mbox": TAKEOUT})
+    again = run("teach", "--exclude-label", "Billing", files={"all.mbox": TAKEOUT})
+    assert "already a lesson (1)" in again.stdout
+    assert mailbox.lesson("a").tags == ["Billing"]
+
+
+def test_a_full_pool_says_that_it_drops_mail(tmp_path):
+    def teach(numbers):
+        table = "subject,body\n" + "".join(f"Hi,Mail {n}\n" for n in numbers)
+        env = os.environ | {"WHYTAG_MAX_POOL": "10"}
+        return whytag("teach", "-", "--data", tmp_path, input=table, env=env).stdout
+
+    full = "The pool is full at 10 (WHYTAG_MAX_POOL), so its oldest mail is dropped"
+    assert f"{full}, 20 of these messages included." in teach(range(30))
+    assert f"{full}." in teach(range(30, 33))
+
+
+def test_records_for_another_mailbox_enter_only_one_that_is_named(run, mailbox, server):
+    batch = json.dumps({"mailbox": "bob", "items": [{"text": t, "tags": ["a"]} for t in "xy"]})
+    unnamed = whytag("teach", "-", "--url", server.url, input=batch)
+    assert unnamed.returncode == 1
+    assert 'item 1: The record is for the mailbox "bob", not "default".' in unnamed.stderr
+
+    named = run("teach", "-", input=batch)
+    assert named.stderr == f'Records for the mailbox "bob" go to "{mailbox.mailbox}".\n'
+    assert len(list(mailbox.lessons())) == 2
+    assert run("teach", "-", input=batch.replace("bob", mailbox.mailbox)).stderr == ""

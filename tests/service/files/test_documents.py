@@ -132,3 +132,42 @@ def test_any_bytes_give_records_that_can_be_sent_or_faults_with_a_place(write, r
             assert entry.startswith(name)
         else:
             assert json.dumps(entry, ensure_ascii=False).encode()
+
+
+@pytest.mark.parametrize(
+    ("key", "meant"),
+    [
+        ("rationals", "rationales"),
+        ("Tagz", "tags"),
+        ("not_tgas", "not_tags"),
+        ("subjct", "subject"),
+    ],
+)
+def test_a_misspelt_key_or_column_is_reported(write, read, key, meant):
+    for path in (
+        write("a.jsonl", json.dumps({"text": "Hi", key: ["Hi"]})),
+        write("a.csv", f"text,{key}\nHi,Hi\n"),
+    ):
+        [fault] = read(path)
+        assert fault.startswith(f'{path}:1: Is "{key}" meant to be "{meant}"?')
+
+
+def test_other_keys_are_not_taken_for_slips(write, read):
+    path = write("a.jsonl", '{"text": "Hi", "task": 1, "gender": 2, "tags": [], "tabs": 3}')
+    assert read(path) == [{"text": "Hi", "tags": []}]
+    path = write("a.jsonl", '{"text": "Hi", "tabs": 3}')
+    assert '--tags-column ""' in read(path)[0]
+    assert read(path, tags_column="") == [{"text": "Hi"}]
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+def test_a_key_that_a_flag_names_must_be_in_some_record(write, read, name):
+    path = write(name, '{"tickets": [{"text": "Hi"}, {"text": "Pay", "Group": "billing"}]}')
+    assert read(path, tags_column="group") == [{"text": "Hi"}, {"text": "Pay", "tags": ["billing"]}]
+    assert read(path, tags_column="grop")[-1] == f'{name}: No record has the key "grop".'
+
+
+def test_a_row_does_not_replace_a_json_record_of_the_same_run(write, read):
+    paths = write("a.json", '{"id": 1, "text": "One"}'), write("a.csv", "id,text\n1,Two\n")
+    assert read(*paths)[1].startswith("a.csv:2: An earlier row has this id")
+    assert read(*reversed(paths))[1] == {"id": "1", "text": "One"}
