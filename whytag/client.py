@@ -1,5 +1,6 @@
 """The service's routes, in Python."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,10 +16,20 @@ from whytag.types import Lesson, Message, ModelName, Rationale
 
 Reply = TypeVar("Reply", bound=BaseModel)
 Fields = Mapping[str, Any]
+AnyMessage = str | Message | Fields
+AnyRationale = str | Rationale | Fields
+
+_LISTS_OF_NAMES = ("tags", "not_tags", "add_tags", "remove_tags", "recipients")
+# With the field that a string in the list stands for.
+_LISTS_OF_OBJECTS = {"items": "text", "rationales": "quote", "add_rationales": "quote"}
+_FOREIGN_REPLY = "the reply is not one of the API's"
 
 
 class WhytagError(Exception):
-    """The service refused a request or, with the code `unreachable`, gave no answer."""
+    """A refusal by the service or, with the code `unreachable`, no answer from one.
+
+    With the code `key_malformed`, the key could not even be sent.
+    """
 
     def __init__(self, problem: types.Problem) -> None:
         super().__init__(problem.detail)
@@ -29,6 +40,7 @@ class Client:
     """One mailbox of a whytag service.
 
     Methods that take `**fields` pass them on as the route's other fields, such as `subject`.
+    Where a list is wanted, one item may stand alone. A rationale that is a string is a quote.
     """
 
     def __init__(
@@ -41,9 +53,13 @@ class Client:
         transport: httpx.BaseTransport | None = None,
     ) -> None:
         self.url, self.mailbox = url, mailbox
-        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        headers = {"Authorization": _bearer(key)} if key else {}
+        try:
+            base = _base_url(url)
+        except (httpx.InvalidURL, ValueError) as error:
+            raise self._unreachable(503, str(error)) from None
         self._http = httpx.Client(
-            base_url=url, headers=headers, timeout=timeout, transport=transport
+            base_url=base, headers=headers, timeout=timeout, transport=transport
         )
 
     def __enter__(self) -> Self:
@@ -67,31 +83,31 @@ class Client:
 
     def classify_batch(
         self,
-        messages: Iterable[str | Message | Fields],
+        messages: AnyMessage | Iterable[AnyMessage],
         model: ModelName | None = None,
         explain: bool = True,
         **fields: Any,
     ) -> list[types.Classification | types.Failure]:
-        body = {"items": [*map(_fields, messages)], "model": model, "explain": explain, **fields}
+        body = {"items": messages, "model": model, "explain": explain, **fields}
         return self._call(types.Classifications, "POST", "/classify/batch", body).results
 
     def teach(
         self,
         message: str | Message | None = None,
-        tags: Sequence[str] | None = None,
-        rationales: Sequence[str | Rationale | Fields] = (),
+        tags: str | Sequence[str] | None = None,
+        rationales: AnyRationale | Sequence[AnyRationale] = (),
         **fields: Any,
     ) -> types.Taught:
-        """Teach a message or a whole `Lesson`. A rationale that is a string is a quote."""
+        """Teach a message or a whole `Lesson`."""
         body = _fields(message) | fields
         if tags is not None:
             body["tags"] = tags
         if rationales:
-            body["rationales"] = [_fields(rationale, "quote") for rationale in rationales]
+            body["rationales"] = rationales
         return self._call(types.Taught, "POST", "/feedback", body)
 
     def teach_batch(self, lessons: Iterable[Lesson | Fields], **fields: Any) -> types.TaughtBatch:
-        body = {"items": [*map(_fields, lessons)], **fields}
+        body = {"items": lessons, **fields}
         return self._call(types.TaughtBatch, "POST", "/feedback/batch", body)
 
     def lessons(self, **query: Any) -> Iterator[Lesson]:
@@ -144,8 +160,8 @@ class Client:
         """Make a trained model, sent as a tar of its folder, the mailbox's default."""
         return self._call(types.ModelState, "POST", "/models", archive)
 
-    def add_to_pool(self, messages: Iterable[str | Message | Fields]) -> types.Pooled:
-        return self._call(types.Pooled, "POST", "/pool", {"items": [*map(_fields, messages)]})
+    def add_to_pool(self, messages: AnyMessage | Iterable[AnyMessage]) -> types.Pooled:
+        return self._call(types.Pooled, "POST", "/pool", {"items": messages})
 
     def pool(self) -> Iterator[Message]:
         return self._lines(Message, "/pool", {})
@@ -200,7 +216,8 @@ class Client:
 
     def _delete(self, path: str, **query: Any) -> None:
         with self._send("DELETE", path, None, query) as response:
-            response.read()
+            if response.status_code != httpx.codes.NO_CONTENT:
+                raise self._unreachable(502, _FOREIGN_REPLY)
 
     def _lines(self, line: type[Reply], path: str, query: Fields) -> Iterator[Reply]:
         with self._send("GET", path, None, query) as response:
@@ -213,7 +230,7 @@ class Client:
     ) -> Iterator[httpx.Response]:
         params = {k: v for k, v in {"mailbox": self.mailbox, **query}.items() if v is not None}
         headers = {"Content-Type": f"application/{'x-tar' if isinstance(body, bytes) else 'json'}"}
-        content = body if body is None or isinstance(body, bytes) else to_json(body)
+        content = body if body is None or isinstance(body, bytes) else to_json(_with_lists(body))
         try:
             with self._http.stream(
                 method, path, params=params, content=content, headers=headers
@@ -221,8 +238,10 @@ class Client:
                 if not response.is_success:
                     raise self._refusal(response)
                 yield response
-        except httpx.TransportError as error:
+        except httpx.RequestError as error:
             raise self._unreachable(503, str(error)) from error
+        except ValidationError as error:
+            raise self._unreachable(502, _FOREIGN_REPLY) from error
 
     def _refusal(self, response: httpx.Response) -> WhytagError:
         try:
@@ -235,6 +254,37 @@ class Client:
         return WhytagError(
             types.Problem(title="Unreachable", status=status, code="unreachable", detail=detail)
         )
+
+
+def _base_url(url: str) -> httpx.URL:
+    base = httpx.URL(url)
+    if base.query or base.fragment:
+        raise ValueError("give the service's address without /review or a query")
+    if not 0 <= (base.port or 0) < 2**16:
+        raise ValueError("there is no such port")
+    base.raw_host.decode().encode("idna")  # As the socket will, which refuses an empty label.
+    return base
+
+
+def _bearer(key: str) -> str:
+    if not re.fullmatch(r"\s*[!-~]+\s*", key):
+        detail = "The key holds a character that no key has."
+        raise WhytagError(
+            types.Problem(title="Malformed key", status=401, code="key_malformed", detail=detail)
+        )
+    return f"Bearer {key.strip()}"
+
+
+def _with_lists(fields: Fields) -> dict[str, Any]:
+    """A string is a sequence too, but nobody means its letters."""
+    body = dict(fields)
+    for name, value in fields.items():
+        many = [value] if isinstance(value, str | BaseModel | Mapping) else value
+        if name in _LISTS_OF_NAMES:
+            body[name] = many
+        elif name in _LISTS_OF_OBJECTS and many is not None:
+            body[name] = [_with_lists(_fields(item, _LISTS_OF_OBJECTS[name])) for item in many]
+    return body
 
 
 def _fields(value: str | BaseModel | Fields | None, text_field: str = "text") -> dict[str, Any]:
