@@ -34,8 +34,13 @@ _HEADERS = {
 @route("GET", "/", access="open", gives="text/html", statuses=(307,))
 def go_to_page(call: Call) -> Response:
     """Leads to the web page."""
-    # Relative, like every address in the page, so that a proxy may serve it under a prefix.
-    return RedirectResponse(f"review?{call.request.url.query}".removesuffix("?"))
+    return _redirect(call, "review")
+
+
+@route("GET", "/review/", access="open", gives="text/html", statuses=(307,))
+def go_up_to_page(call: Call) -> Response:
+    """Leads to the web page."""
+    return _redirect(call, "../review")
 
 
 @route("GET", "/review", access="open", gives="text/html")
@@ -57,6 +62,11 @@ def _files() -> dict[str, Path]:
     """A request picks from this list, and never builds a path."""
     paths = (path for path in _FOLDER.rglob("*") if path.suffix in _MEDIA_TYPES)
     return {path.relative_to(_FOLDER).as_posix(): path for path in paths}
+
+
+def _redirect(call: Call, page: str) -> Response:
+    # Relative, like every address in the page, so that a proxy may serve it under a prefix.
+    return RedirectResponse(f"{page}?{call.request.url.query}".removesuffix("?"))
 
 
 def _serve(path: Path, media_type: str) -> Response:

@@ -1,8 +1,9 @@
 import pytest
 
 
-def test_the_root_leads_to_the_page_of_the_same_mailbox(server):
-    response = server.http.get("/?mailbox=a%2Fb", follow_redirects=True)
+@pytest.mark.parametrize("path", ["/", "/review/"])
+def test_a_near_address_leads_to_the_page_of_the_same_mailbox(server, path):
+    response = server.http.get(f"{path}?mailbox=a%2Fb", follow_redirects=True)
     assert str(response.url) == f"{server.url}/review?mailbox=a%2Fb"
     assert response.headers["content-type"] == "text/html; charset=utf-8"
 
