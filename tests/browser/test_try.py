@@ -1,3 +1,6 @@
+from base64 import b64encode
+
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.user import click, drag_over, press, quotes, wait_for
@@ -9,9 +12,10 @@ Content-Type: text/html; charset=utf-8
 
 <p>The <b>invoice</b> is overdue.</p>
 """
-DROP = """(target, eml) => {
+ENVELOPE = "From bo@example.com Mon Jan  5 10:00:00 2026\n"
+DROP = """(target, files) => {
   const dataTransfer = new DataTransfer();
-  dataTransfer.items.add(new File([eml], "bill.eml"));
+  for (const [name, text] of Object.entries(files)) dataTransfer.items.add(new File([text], name));
   target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
 
@@ -29,9 +33,9 @@ def test_models_answer_a_pasted_text_side_by_side(page, visit, taught):
         expect(card.locator(".text")).to_have_text(text)
 
 
-def test_a_dropped_eml_is_read_and_can_be_taught(page, visit, taught):
+def test_a_dropped_eml_is_read_and_can_be_taught(page, visit, taught, complaints):
     visit("try")
-    page.locator("form").evaluate(DROP, EML)
+    page.locator("form").evaluate(DROP, {"bill.eml": ENVELOPE + EML})
     card = page.get_by_role("article", name="fast")
     expect(card.get_by_role("heading", level=2)).to_have_text("Café bill")
     expect(card.locator(".verdict")).to_have_text("billing")
@@ -42,6 +46,45 @@ def test_a_dropped_eml_is_read_and_can_be_taught(page, visit, taught):
     press(page, "1", "Enter")
     expect(page.get_by_role("status")).to_contain_text("Taught")
     assert quotes(taught.lesson("81f@example.com")) == [("billing", "invoice is overdue")]
+    assert "404" in complaints.pop()  # The page asked whether it was a lesson already.
+
+
+@pytest.mark.parametrize("pasted", [False, True])
+def test_teaching_a_mail_again_starts_from_its_lesson(page, visit, taught, pasted):
+    text = {"subject": "🙏 Bill", "text": "The invoice is overdue."}
+    message = text if pasted else {"eml": b64encode(EML.encode()).decode()}
+    id = taught.teach(None, ["billing"], ["overdue"], not_tags=["travel"], **message).id
+    visit("try")
+    if pasted:
+        page.get_by_label("Subject").fill(text["subject"])
+        page.get_by_label("Text", exact=True).fill(text["text"])
+        click(page, "Compare")
+    else:
+        page.locator("form").evaluate(DROP, {"bill.eml": EML})
+
+    click(page, "Teach this mail")
+    wait_for(page, "already a lesson")
+    drag_over(page, "invoice", "invoice")
+    press(page, "1", "Enter")
+    expect(page.get_by_role("status")).to_contain_text("Taught")
+    lesson = taught.lesson(id)
+    assert set(quotes(lesson)) == {("billing", "overdue"), ("billing", "invoice")}
+    assert lesson.not_tags == ["travel"]
+
+
+def test_a_file_that_is_not_one_mail_is_refused(page, visit, mailbox):
+    visit()
+    wait_for(page, "No mail is waiting")
+    for name, content, fault in [
+        ("Inbox", f"{ENVELOPE}{EML}\n" * 2, "holds several mails"),
+        ("scan.pdf", "%PDF-1.7\nSubject: x", "is not a mail"),
+        ("mail.csv", 'subject,body\nHi,"Quoted\nFrom: bo"', "is not a mail"),
+        ("empty.eml", "", "is not a mail"),
+    ]:
+        page.locator(".state").evaluate(DROP, {"bill.eml": EML, name: content})
+        expect(page.get_by_role("status")).to_contain_text(f"{name} {fault}")
+    expect(page.get_by_role("status")).to_contain_text("whytag pool FILE")
+    assert [*mailbox.pool()] == []
 
 
 def test_a_chosen_eml_fills_an_empty_pool(page, visit, mailbox):

@@ -1,7 +1,7 @@
 // Messages as the service takes them, and what the page asks about one.
 // JavaScript counts in UTF-16 units, so every call with offsets says so.
 
-import { api, pathOf } from "../base/api.js";
+import { api, lines, pathOf } from "../base/api.js";
 
 export function classify(message, model) {
   return api.post("classify", { ...message, model, offsets: "utf16" });
@@ -17,6 +17,25 @@ export function predict(message) {
 
 export function teach(message, draft) {
   return api.post("feedback", { ...message, ...draft.toLesson(), offsets: "utf16" });
+}
+
+/** The lesson that a classified mail already is, or null. */
+export async function storedLesson(reply, signal) {
+  const id = reply.id ?? (await idOfText(reply.text, signal));
+  if (!id) return null;
+  return api.get(pathOf("feedback", id), { offsets: "utf16" }).catch((error) => {
+    if (error.code !== "lesson_not_found") throw error;
+    return null;
+  });
+}
+
+/** A mail without an id is stored under a hash of its text, which only the service can make. */
+async function idOfText(analysed, signal) {
+  let found = null;
+  for await (const { id, subject, text } of lines("feedback", signal)) {
+    if ((subject ? `${subject}\n\n${text}` : text) === analysed) found = id;
+  }
+  return found;
 }
 
 /** Undoes a lesson, and puts its mail back into the pool. Harmless to repeat after a failure. */

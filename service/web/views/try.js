@@ -8,7 +8,7 @@ import { emptyState, load, whileBusy } from "../base/states.js";
 import { Draft } from "../editor/draft.js";
 import { Editor } from "../editor/editor.js";
 import { acceptDrops, fileButton } from "../mail/files.js";
-import { fromFile, predict, teach } from "../mail/messages.js";
+import { fromFile, fromLesson, predict, storedLesson, teach } from "../mail/messages.js";
 import { legend } from "../mail/shading.js";
 import { answerCard } from "./answer.js";
 
@@ -39,9 +39,8 @@ export async function tryView(root, signal) {
   }
 
   async function edit() {
-    const { message } = current;
-    const reply = await predict(message);
-    const draft = new Draft(reply);
+    const { message, reply, lesson } = await startingPoint(current.message, signal);
+    const draft = new Draft(lesson ?? reply);
     const store = async () => {
       await teach(message, draft);
       await refreshTags();
@@ -53,7 +52,8 @@ export async function tryView(root, signal) {
     editing = new AbortController();
     const until = AbortSignal.any([signal, editing.signal]);
     const editor = new Editor({ message, reply, draft }, actions, until);
-    fill(results, h("header.heading", h("h2", "Teach this mail")), editor.element);
+    const known = lesson && h("p.soft", "It is already a lesson, shown here as it was taught.");
+    fill(results, h("header.heading", h("h2", "Teach this mail"), known), editor.element);
     results.scrollIntoView();
     editor.text.focus();
   }
@@ -61,6 +61,15 @@ export async function tryView(root, signal) {
   const about = h("p.soft", "Compare the models on one mail. Nothing is stored.");
   fill(root, h("header.heading", h("h1", "Try"), about), mailForm(trained, compare), results);
   text.focus();
+}
+
+/** Teaching replaces a mail's lesson, so it starts from that, and the text that it highlights. */
+async function startingPoint(tried, signal) {
+  const reply = await predict(tried);
+  const lesson = await storedLesson(reply, signal);
+  if (!lesson) return { message: tried, reply };
+  const message = fromLesson(lesson);
+  return { message, reply: await predict(message), lesson };
 }
 
 /** Calls `compare` with a new mail, or with nothing when only the models have changed. */
