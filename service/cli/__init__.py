@@ -1,5 +1,6 @@
 """The `whytag` command. Only the named command's module is imported, so each starts quickly."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -28,6 +29,8 @@ def main() -> None:
     os.environ.setdefault("BENTOML_DO_NOT_TRACK", "true")
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Mail has letters that the locale may lack.
     name = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if name == "filter":  # It runs for every delivery, and typer is slow to import.
         import_module("service.cli.filter").main(sys.argv[2:])
@@ -54,17 +57,21 @@ def _run(name: str) -> None:
         # Not `app()`, whose tracebacks would print local variables, and so mail.
         typer.main.get_command(app).main(sys.argv[2:], prog_name=f"whytag {name}")
     except Exception as error:
-        if not _is_for_the_user(error):
+        if (explanation := _explain(error)) is None:
             raise
-        sys.exit(f"whytag {name}: {error}")
+        sys.exit(f"whytag {name}: {explanation}")
 
 
-def _is_for_the_user(error: Exception) -> bool:
+def _explain(error: Exception) -> str | None:
+    """None for a fault of the program's own."""
     from models.errors import ModelError
+    from service.cli.advice import advise
     from service.errors import ServiceError
     from whytag import WhytagError
 
-    return isinstance(error, ServiceError | WhytagError | ModelError | OSError)
+    if isinstance(error, WhytagError):
+        return advise(error.code, str(error))
+    return str(error) if isinstance(error, ServiceError | ModelError | OSError) else None
 
 
 def _usage() -> str:

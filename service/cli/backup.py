@@ -18,6 +18,6 @@ def backup(
 ) -> None:
     """Copy the SQLite store, with its lessons, models and keys, while the service runs."""
     if settings.database:
-        raise Invalid("not_sqlite", "--database is set. Back PostgreSQL up with pg_dump.")
+        raise Invalid("not_sqlite", "The store is in PostgreSQL. Use pg_dump, or give --data.")
     back_up(settings.data, file)
     print(f"Wrote {file} ({file.stat().st_size:,} bytes). It holds mail, and is not encrypted.")

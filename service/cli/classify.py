@@ -10,7 +10,7 @@ import typer
 
 from service.cli.answers import JsonLines, Reasons, Spreadsheet, Table, View
 from service.cli.batches import batched, send_in_parts
-from service.cli.connect import with_client
+from service.cli.connect import with_client_of_a_store
 from service.cli.reading import Files, read_with_progress, with_message_reading
 from service.cli.terminal import warn
 from service.errors import Invalid
@@ -26,7 +26,7 @@ Answer = Classification | Failure
 Ask = Callable[[Sequence[Message]], list[Answer]]
 
 
-@with_client
+@with_client_of_a_store()
 @with_message_reading
 def classify(
     client: Client,

@@ -1,42 +1,98 @@
 """A command's client: of a running service or, without --url, of the same routes in process."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import wraps
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import cache, wraps
 from typing import Any
 
+import httpx
+import typer
+
 from service.cli.options import LANGUAGE, STORE, Command, option, replace_parameter, with_settings
+from service.cli.places import service_url
+from service.cli.terminal import warn
+from service.errors import NotFound
 from service.settings import Settings
 from whytag import Client
 
-_URL = option("url", str, envvar="WHYTAG_URL", help="A running service, instead of --data.")
+_URL = option("url", str, help="A running service, instead of --data.")
 _KEY = option("key", str, envvar="WHYTAG_KEY", help="A key for that service.")
 _MAILBOX = option("mailbox", str, envvar="WHYTAG_MAILBOX", help="The mailbox to use.")
 
 
 def with_client(command: Command) -> Command:
-    """The command takes `client`, and gets the flags that say which."""
+    """The command takes `client`, and gets the flags that say which. It may make a new store."""
+    return _with_client(command, lambda given: True)
+
+
+def with_client_of_a_store(*adding: str) -> Callable[[Command], Command]:
+    """Like `with_client`, but the store must exist, unless one of these arguments is given."""
+    return lambda command: _with_client(
+        command, lambda given: any(given[name] is not None for name in adding)
+    )
+
+
+def _with_client(command: Command, may_create: Callable[[Mapping[str, Any]], bool]) -> Command:
+    # A command may give --mailbox a meaning of its own.
+    shared = [] if "mailbox" in inspect.signature(command).parameters else [_MAILBOX]
 
     @wraps(command)
-    def run(
-        settings: Settings, url: str | None, key: str | None, mailbox: str | None, **given: Any
-    ) -> None:
-        with open_client(settings, url, key, mailbox) as client:
+    def run(settings: Settings, url: str | None, key: str | None, **given: Any) -> None:
+        mailbox = given.pop("mailbox") if shared else None
+        _check_decoded(given)
+        with open_client(settings, url, key, mailbox, may_create(given)) as client:
             command(client=client, **given)
 
-    flags = [_URL, _KEY, _MAILBOX, option("settings", Settings)]
+    flags = [_URL, _KEY, *shared, option("settings", Settings)]
     return with_settings(*STORE, *LANGUAGE)(replace_parameter(run, command, "client", flags))
+
+
+def _check_decoded(given: Mapping[str, Any]) -> None:
+    """Python turns the bytes that the locale cannot read into surrogates, which cannot be sent."""
+    for name, value in given.items():
+        if isinstance(value, str) and any("\ud800" <= letter <= "\udfff" for letter in value):
+            raise typer.BadParameter("it is not in the locale's encoding", param_hint=name)
 
 
 @contextmanager
 def open_client(
-    settings: Settings, url: str | None, key: str | None, mailbox: str | None
+    settings: Settings,
+    url: str | None,
+    key: str | None,
+    mailbox: str | None,
+    may_create: bool = False,
 ) -> Iterator[Client]:
-    if url:
-        with Client(url if "://" in url else f"http://{url}", mailbox, key) as client:
+    _check_decoded({"mailbox": mailbox})
+    if url := service_url(url):
+        with Client(url, mailbox, key) as client:
             yield client
         return
-    from service.cli.in_process import in_process  # Slow to import, and not needed with --url.
-
-    with in_process(settings) as transport, Client(mailbox=mailbox, transport=transport) as client:
+    with (
+        _open_store(settings, may_create) as transport,
+        Client(mailbox=mailbox, transport=transport) as client,
+    ):
         yield client
+
+
+@contextmanager
+def _open_store(settings: Settings, may_create: bool) -> Iterator[httpx.BaseTransport]:
+    """It opens at the first request, so a command that sends none makes no store."""
+    # Slow to import, and not needed with --url.
+    from service.cli.in_process import in_process
+    from service.store.database import STORE_FILE
+
+    is_new = not settings.database and not (settings.data / STORE_FILE).exists()
+    if is_new and not may_create:
+        advice = "Name one with --data, or a running service with --url."
+        raise NotFound("store_not_found", f"There is no store in {settings.data}. {advice}")
+
+    @cache
+    def opened() -> httpx.BaseTransport:
+        transport = stack.enter_context(in_process(settings))
+        if is_new:
+            warn(f"Made a new store in {settings.data}.")
+        return transport
+
+    with ExitStack() as stack:
+        yield httpx.MockTransport(lambda request: opened().handle_request(request))

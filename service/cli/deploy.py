@@ -7,6 +7,7 @@ import typer
 
 from models.artefact import read_folder
 from service.cli.connect import with_client
+from service.cli.terminal import counted
 from service.mailboxes.archives import pack
 from whytag import Client
 
@@ -17,4 +18,4 @@ def deploy(
 ) -> None:
     """Make a trained model the mailbox's default, without a restart."""
     model = client.deploy(pack(read_folder(folder)))
-    print(f"{model.name}, trained on {model.lessons} lessons, is now the default model.")
+    print(f"{model.name}, trained on {counted(model.lessons, 'lesson')}, is now the default model.")

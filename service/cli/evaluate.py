@@ -41,7 +41,7 @@ def evaluate(
     ] = Path("learning-curve.png"),
     curve: Annotated[bool, typer.Option(help="Draw the learning curve.")] = True,
     json: Annotated[bool, typer.Option("--json", help="One row of the table a line.")] = False,
-    url: Annotated[str | None, typer.Option(envvar="WHYTAG_URL", help="A running service.")] = None,
+    url: Annotated[str | None, typer.Option(help="A running service.")] = None,
     key: Annotated[str | None, typer.Option(envvar="WHYTAG_KEY", help="A key for it.")] = None,
     mailbox: Annotated[
         str | None, typer.Option(envvar="WHYTAG_MAILBOX", help="Its lessons, if no FILE is named.")
@@ -59,7 +59,10 @@ def evaluate(
         lessons, names = to_lessons(read_lessons(files, reading), settings)
     else:
         with open_client(settings, url, key, mailbox) as client:
-            lessons, names = to_lessons(client.lessons(), settings)
+            if not (stored := [*client.lessons()]):
+                detail = f'The mailbox "{client.settings().name}" has no lessons.'
+                raise Invalid("no_lessons", f"{detail} Name another with --mailbox, or a FILE.")
+        lessons, names = to_lessons(stored, settings)
     if most_lessons_of_a_tag(lessons) < LEAST_LESSONS:
         raise Invalid("too_few_lessons", f"Some tag needs {LEAST_LESSONS} different messages.")
 

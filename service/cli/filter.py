@@ -11,9 +11,11 @@ import sys
 from base64 import b64encode
 from collections.abc import Sequence
 from http.client import HTTPConnection, HTTPSConnection
-from typing import Any
+from typing import Any, NoReturn
 from urllib.parse import urlencode, urlsplit
 
+from service.cli.advice import advise
+from service.cli.places import prefer_flags, service_url
 from service.cli.stamp import stamp
 from service.cli.terminal import warn
 
@@ -22,19 +24,26 @@ If it cannot be tagged, the message is written unchanged and the exit status is 
 
 
 def main(arguments: Sequence[str]) -> None:
-    flags = _parser().parse_args(arguments)
-    raw = sys.stdin.buffer.read()
+    raw = None
     try:
+        flags = _parse(arguments)  # First, so that --help waits for no message.
+        raw = sys.stdin.buffer.read()
         reply = _ask_service(raw, flags) if flags.url else _ask_in_process(raw, flags)
         raw = stamp(raw, reply["tags"], reply["scores"])
     except Exception as error:
         warn(f"whytag filter: the message is passed on untagged: {error}")
-    sys.stdout.buffer.write(raw)
+    sys.stdout.buffer.write(sys.stdin.buffer.read() if raw is None else raw)
     sys.stdout.buffer.flush()
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("whytag filter", description=DESCRIPTION)
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """A slip in a delivery rule is a failure like any other, and must lose no mail."""
+        raise ValueError(message)
+
+
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = _Parser("whytag filter", description=DESCRIPTION)
     for name, help in {
         "url": "A running service.",
         "key": "A key for that service.",
@@ -44,9 +53,15 @@ def _parser() -> argparse.ArgumentParser:
         "database": "A postgresql:// URL, instead of --data.",
         "encoder": "The encoder to use without --url.",
     }.items():
-        parser.add_argument(f"--{name}", help=help, default=os.getenv(f"WHYTAG_{name.upper()}"))
+        # The variables of the places are read later, once it is known which place was typed.
+        is_place = name in ("url", "data", "database")
+        default = None if is_place else os.getenv(f"WHYTAG_{name.upper()}")
+        parser.add_argument(f"--{name}", help=help, default=default)
     parser.add_argument("--timeout", type=float, default=30, help="Seconds to wait for a service.")
-    return parser
+    flags = parser.parse_args(arguments)
+    prefer_flags(_given(flags, "data", "database"))
+    flags.url = service_url(flags.url)
+    return flags
 
 
 def _given(flags: argparse.Namespace, *names: str) -> dict[str, Any]:
@@ -54,7 +69,7 @@ def _given(flags: argparse.Namespace, *names: str) -> dict[str, Any]:
 
 
 def _ask_service(raw: bytes, flags: argparse.Namespace) -> Any:
-    base = urlsplit(flags.url if "://" in flags.url else f"http://{flags.url}")
+    base = urlsplit(flags.url)
     connect = HTTPSConnection if base.scheme == "https" else HTTPConnection
     connection = connect(base.netloc, timeout=flags.timeout)
     query = urlencode({"explain": "false", **_given(flags, "mailbox", "model")})
@@ -69,9 +84,11 @@ def _ask_service(raw: bytes, flags: argparse.Namespace) -> Any:
         raise OSError(f"No whytag service answers at {flags.url}: {error}") from None
     finally:
         connection.close()
+    if "problem+json" in response.getheader("Content-Type", ""):
+        problem = json.loads(body)
+        raise OSError(advise(problem["code"], problem["detail"]))
     if response.status != 200:
-        is_problem = "problem+json" in response.getheader("Content-Type", "")
-        raise OSError(json.loads(body)["detail"] if is_problem else f"HTTP {response.status}")
+        raise OSError(f"HTTP {response.status}")
     return json.loads(body)
 
 
@@ -80,6 +97,6 @@ def _ask_in_process(raw: bytes, flags: argparse.Namespace) -> Any:
     from service.settings import Settings
 
     settings = Settings(**_given(flags, "data", "database", "encoder"))
-    with open_client(settings, None, None, flags.mailbox or None) as client:
+    with open_client(settings, flags.url, None, flags.mailbox or None) as client:
         eml = b64encode(raw).decode()
         return client.classify(eml=eml, explain=False, **_given(flags, "model")).model_dump()

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from service.cli.connect import with_client
+from service.cli.connect import with_client, with_client_of_a_store
 from service.cli.terminal import json_line, one_line, warn, write_utf8
 from whytag import Client
 from whytag.types import Key, KeyScope
@@ -24,15 +24,17 @@ def create(
     scope: Annotated[
         KeyScope | None, typer.Option(help="By default `mailbox` with --mailbox, else `all`.")
     ] = None,
+    # Not WHYTAG_MAILBOX, which is exported to say whose mail to work on.
+    mailbox: Annotated[str | None, typer.Option(help="The one mailbox that it opens.")] = None,
 ) -> None:
     """Print a new key: for one mailbox, for all, or for /metrics alone."""
-    key = client.create_key(scope=scope, mailbox=client.mailbox)
+    key = client.create_key(scope=scope, mailbox=mailbox)
     print(key.key)
     warn(f"Created the key {key.id} for {_reach(key)}. It cannot be shown again.")
 
 
 @keys.command("list")
-@with_client
+@with_client_of_a_store()
 def list_keys(
     client: Client, json: Annotated[bool, typer.Option("--json", help="One key a line.")] = False
 ) -> None:
@@ -45,7 +47,7 @@ def list_keys(
 
 
 @keys.command("revoke")
-@with_client
+@with_client_of_a_store()
 def revoke(
     client: Client, id: Annotated[str, typer.Argument(help="As `whytag keys list` shows it.")]
 ) -> None:

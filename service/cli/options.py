@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 from pydantic import ValidationError
 
+from service.cli.places import prefer_flags
 from service.settings import Settings
 
 Command = Callable[..., None]
@@ -23,7 +24,13 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
         @wraps(command)
         def run(**given: Any) -> None:
             flags = {name: value for name in names if (value := given.pop(name)) is not None}
-            command(settings=_settings(flags), **given)
+            prefer_flags(flags)
+            settings = _settings(flags)
+            if "data" in names and not settings.database and settings.data.is_file():
+                problem = f"{settings.data} is a file. Name the folder that holds the store."
+                advice = "`whytag restore` makes one from a backup."
+                raise typer.BadParameter(f"{problem} {advice}", param_hint=_source("data", flags))
+            command(settings=settings, **given)
 
         return replace_parameter(run, command, "settings", [*map(_flag, names)])
 
@@ -60,6 +67,9 @@ def _settings(flags: dict[str, Any]) -> Settings:
         return Settings(**flags)
     except ValidationError as error:
         first = error.errors()[0]
-        name = str(first["loc"][0])
-        source = f"--{name.replace('_', '-')}" if name in flags else f"WHYTAG_{name.upper()}"
+        source = _source(str(first["loc"][0]), flags)
         raise typer.BadParameter(first["msg"], param_hint=source) from None
+
+
+def _source(name: str, flags: dict[str, Any]) -> str:
+    return f"--{name.replace('_', '-')}" if name in flags else f"WHYTAG_{name.upper()}"

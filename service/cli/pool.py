@@ -1,23 +1,26 @@
 """whytag pool"""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from service.cli.connect import with_client
+from service.cli.connect import with_client_of_a_store
 from service.cli.importing import Import
 from service.cli.reading import FILES_HELP, read_with_progress, with_message_reading
 from service.cli.terminal import counted, one_line, shortened
+from service.errors import NotFound
 from service.files import Entry, Reading, Record, Skipped
+from service.files.text import STANDARD_INPUT
 from whytag import Client
 from whytag.types import Lesson
 
 UNLABELLED: dict[str, object] = {"tags": None, "not_tags": [], "rationales": []}
 
 
-@with_client
+@with_client_of_a_store("files")
 @with_message_reading
 def pool(
     client: Client,
@@ -26,25 +29,47 @@ def pool(
     clear: Annotated[bool, typer.Option("--clear", help="Empty the pool first.")] = False,
 ) -> None:
     """Add untagged mail to choose lessons from. With no file, show what to teach next."""
-    if clear:
-        client.remove_from_pool()
-        print("The pool is empty.")
     if files:
+        if clear:
+            _check_present(files)
         work = Import(client)
+        entries = map(_unlabelled, read_with_progress(files, reading))
         try:
-            work.run(map(_unlabelled, read_with_progress(files, reading)))
+            work.run(_replacing_pool(client, entries) if clear else entries)
         finally:
             print("\n".join(work.summary()))
         if work.pooled:
             print(f"The pool holds {counted(work.pool_size, 'message')}.")
         if work.bad:
             raise typer.Exit(1)
-    elif not clear:
+    elif clear:
+        client.remove_from_pool()
+        print("The pool is empty.")
+    else:
         suggestions = client.suggestions()
         for suggestion in suggestions:
             print(f"{one_line(suggestion.id or '')}\t{shortened(suggestion.text or '', 80)}")
         if not suggestions:
             print("The pool is empty. Fill it with: whytag pool FILE...")
+
+
+def _check_present(files: list[Path]) -> None:
+    for file in files:
+        if file != STANDARD_INPUT and not file.exists():
+            raise NotFound("file_not_found", f"There is no {file}. The pool was not emptied.")
+
+
+def _replacing_pool(client: Client, entries: Iterator[Entry]) -> Iterator[Entry]:
+    """Empty the pool only once there is a message to take its place."""
+    for entry in entries:
+        if isinstance(entry, Record):
+            client.remove_from_pool()
+            print("The pool was emptied.")
+            yield entry
+            yield from entries
+            return
+        yield entry
+    print("No message was read, so the pool was not emptied.")
 
 
 def _unlabelled(entry: Entry) -> Entry:

@@ -17,6 +17,6 @@ def restore(
 ) -> None:
     """Check a backup, and make it the store of a data folder that has none."""
     if settings.database:
-        raise Invalid("not_sqlite", "--database is set. Restore PostgreSQL with pg_restore.")
+        raise Invalid("not_sqlite", "The store is in PostgreSQL. Use pg_restore, or give --data.")
     backups.restore(file, settings.data)
     print(f"Restored {file} into {settings.data}.")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from service.cli.connect import with_client
+from service.cli.connect import with_client_of_a_store
 from service.cli.terminal import json_line, one_line, shortened, write_utf8
 from service.errors import NotFound
 from service.files.labels import fold
@@ -12,7 +12,7 @@ from whytag import Client
 from whytag.types import Tag
 
 
-@with_client
+@with_client_of_a_store("description", "threshold")
 def tags(
     client: Client,
     name: Annotated[str | None, typer.Argument(help="One tag, to show or change.")] = None,

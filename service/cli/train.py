@@ -13,6 +13,7 @@ from rich.progress import Progress
 from models.artefact import MANIFEST, parse_manifest, write_folder
 from service.cli.options import LANGUAGE, with_settings
 from service.cli.reading import Files, with_reading
+from service.cli.terminal import counted
 from service.files import Reading, read_lessons
 from service.mailboxes.language import load_language
 from service.mailboxes.offline import to_lessons
@@ -55,7 +56,8 @@ def train(
             backbone=settings.backbone or (_PAPER_BACKBONE if paper else None),
         )
         write_folder(catalog.train(model, lessons, names, options, workbench), out)
-    print(f"Trained {model} on {len(lessons)} lessons and {len(names)} tags, into {out}.")
+    taught = f"{counted(len(lessons), 'lesson')} and {counted(len(names), 'tag')}"
+    print(f"Trained {model} on {taught}, into {out}.")
 
 
 def _check_folder(out: Path) -> None:

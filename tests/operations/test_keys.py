@@ -108,6 +108,14 @@ def test_a_key_is_created_listed_and_revoked_on_the_command_line(guarded):
     assert secret not in guarded.log.read_text()
 
 
+@pytest.mark.parametrize("command", ["tags", "filter"])
+@pytest.mark.parametrize("key", [(), ("--key", "wt_wrong")])
+def test_a_command_says_how_to_give_it_a_key(guarded, command, key):
+    refusal = whytag(command, "--url", guarded.url, *key, input="Hello").stderr
+    assert "--key or WHYTAG_KEY" in refusal
+    assert "Bearer" not in refusal
+
+
 def test_a_scope_that_contradicts_the_mailbox_is_refused(admin):
     for fields in ({"scope": "mailbox"}, {"scope": "all", "mailbox": "ana"}):
         with pytest.raises(WhytagError, match="if, and only if"):

@@ -1,6 +1,8 @@
 import os
 import socket
 
+import pytest
+
 from tests.support import free_port, whytag
 
 MAIL = b"Subject: Reminder \xf6\r\nX-Whytag-Tags: forged\r\n\r\nThe invoice is overdue.\r\n\xff"
@@ -27,6 +29,20 @@ def test_mail_passes_unchanged_when_the_service_is_down_silent_or_refuses(run, b
         assert (result.returncode, result.stdout) == (0, MAIL)
         [line] = result.stderr.splitlines()
         assert cause in line
+
+
+@pytest.mark.parametrize("flags", [("--timeout", "8s"), ("--mailbx", "ana"), ("--model",)])
+def test_mail_passes_unchanged_when_a_flag_is_wrong(run, flags):
+    result = run("filter", *flags, input=MAIL, text=False)
+    assert (result.returncode, result.stdout) == (0, MAIL)
+    [line] = result.stderr.decode().splitlines()
+    assert flags[0] in line
+
+
+def test_help_is_shown_in_the_place_of_a_message():
+    result = whytag("filter", "--help", input="Hello")
+    assert result.stdout.startswith("usage: whytag filter")
+    assert "Hello" not in result.stdout
 
 
 def test_it_starts_without_the_heavy_imports(run):
