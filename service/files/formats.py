@@ -5,6 +5,7 @@ from pathlib import Path
 
 import webencodings
 
+from service.files.encodings import encoding_named
 from service.files.header import is_table
 from service.files.mailboxes import SEPARATOR
 from service.files.reading import Format, Reading
@@ -32,7 +33,7 @@ JSON_LINES = re.compile(r"\s*\{.*\}\s*\n\s*\{")
 
 
 def format_of(path: Path, head: bytes, reading: Reading) -> Format:
-    text = webencodings.decode(head, reading.encoding)[0].replace("\r\n", "\n")
+    text = webencodings.decode(head, encoding_named(reading.encoding))[0].replace("\r\n", "\n")
     format = (
         reading.format or BY_SUFFIX.get(path.suffix.lower()) or _by_content(head, text, reading)
     )

@@ -9,6 +9,7 @@ from typing import TextIO, cast
 
 import webencodings
 
+from service.files.encodings import encoding_named
 from service.files.records import Unreadable
 
 STANDARD_INPUT = Path("-")
@@ -25,7 +26,7 @@ def open_bytes(path: Path) -> io.BufferedReader:
 
 def open_text(file: io.BufferedReader, label: str) -> TextIO:
     """The file in the encoding of its byte-order mark, or else in the one named."""
-    encoding = webencodings.decode(file.peek(3)[:3], label)[1]
+    encoding = webencodings.decode(file.peek(3)[:3], encoding_named(label))[1]
     for mark in (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         if file.peek(3).startswith(mark):
             file.read(len(mark))

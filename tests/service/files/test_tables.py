@@ -188,3 +188,20 @@ def test_a_table_under_a_title_may_start_with_a_long_cell(write, read):
 )
 def test_prose_that_quotes_a_header_is_text(write, read, note):
     assert read(write("note.txt", note)) == [{"text": note}]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        *(("latin-1", "Köln"), ("utf-8-sig", "Köln"), ("mac_roman", "Köln"), ("utf_16_le", "Köln")),
+        *(("cp932", "請求書①"), ("euc_jp", "請求書"), ("cp949", "청구서"), ("cp936", "发票")),
+    ],
+)
+def test_an_encoding_may_go_by_its_name_in_python(write, read, encoding, text):
+    path = write("a.csv", f"text,tags\n{text},a\n".encode(encoding))
+    assert read(path, encoding=encoding) == [{"text": text, "tags": ["a"]}]
+
+
+@pytest.mark.parametrize("encoding", ["ansi", "rot13", "iso-2022-kr", "\udcff"])
+def test_an_unknown_encoding_is_refused_with_names_that_work(write, read, encoding):
+    assert "windows-1252" in read(write("a.csv", CLEAN), encoding=encoding)[0]
