@@ -42,6 +42,7 @@ GAP_AROUND = {
     **dict.fromkeys(LINES, LINE),
     **dict.fromkeys(PARAGRAPHS, PARAGRAPH),
 }
+QUOTE_MARK = "> "
 # Newsletters pad their preview with these. A joiner inside a word is spelling, and stays.
 FILLER = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u200b\u2060\ufeff]+|[\u200c\u200d](?<!\S.)"
@@ -71,6 +72,7 @@ class Look(NamedTuple):
     invisible: bool = False
     tiny: bool = False
     preformatted: bool = False
+    quoted: bool = False
 
 
 class Page:
@@ -123,6 +125,7 @@ class Page:
             invisible=styles.is_invisible(style, parent.invisible),
             tiny=styles.is_tiny(style, parent.tiny),
             preformatted=parent.preformatted or tag == "pre",
+            quoted=parent.quoted or (tag == "blockquote" and _cites_mail(attributes)),
         )
 
     def _hidden_by_sheet(self, tag: str, attributes: Mapping[str, str]) -> bool:
@@ -146,8 +149,16 @@ class Page:
             self.gap = max(self.gap, SPACE)
         if words:
             content = text.strip() if look.preformatted else " ".join(words)
+            if look.quoted:
+                starts_line = self.gap >= LINE or not self.written
+                content = QUOTE_MARK * starts_line + content.replace("\n", f"\n{QUOTE_MARK}")
             content = GAPS[self.gap] + content if self.written else content
             self.budget.characters.spend(len(content))
             self.written.append(content)
             trailing = text[len(text.rstrip()) :]
             self.gap = LINE if look.preformatted and "\n" in trailing else min(len(trailing), SPACE)
+
+
+def _cites_mail(attributes: Mapping[str, str]) -> bool:
+    """Mail programs mark the blockquote of a reply. A bare one may only indent."""
+    return attributes.get("type", "").lower() == "cite" or "_quote" in attributes.get("class", "")

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -37,3 +38,17 @@ def test_a_selection_is_found_whatever_became_of_its_white_space(selection):
 
 def test_the_quote_with_its_own_word_gaps_is_preferred():
     assert Highlighter("a notice, not ice", None).locate(Rationale(quote="not ice")) == (10, 17)
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "found"),
+    [
+        ("Die Rechnung ist offen", "Rech\xadnung", "Rechnung"),
+        ("Pay now", "\ufeffPay \u200cnow\u200b", "Pay now"),
+        ("> Please pay\n> the bill", "pay the bill", "pay\n> the bill"),
+        ("Use <b> here", "<b>", "<b>"),
+    ],
+)
+def test_a_selection_is_found_despite_what_a_reader_does_not_see(text, quote, found):
+    start, end = Highlighter(text, None).locate(Rationale(quote=quote))
+    assert text[start:end] == found
