@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-import webencodings
 from rich.console import Console
 from rich.progress import Progress
 
 from service.cli.options import Command, option, replace_parameter
 from service.files import Entry, Reading, read_entries
+from service.files.encodings import encoding_named
 from service.files.reading import Format
+from service.files.records import Unreadable
 from whytag.types import clean_name
 
 FILES_HELP = (
@@ -24,9 +25,10 @@ Files = Annotated[list[Path], typer.Argument(help=FILES_HELP, metavar="FILE")]
 
 
 def _encoding(label: str | None) -> str | None:
-    encoding = webencodings.lookup((label or "utf-8").encode(errors="replace").decode())
-    if encoding is None or encoding.name in ("replacement", "x-user-defined"):
-        raise typer.BadParameter("use a name that browsers know, such as windows-1252 or shift_jis")
+    try:
+        encoding_named(label or "utf-8")
+    except Unreadable as error:
+        raise typer.BadParameter(error.detail) from None
     return label or None
 
 
