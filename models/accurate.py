@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from models.abridged import abridge
 from models.arrays import Floats, length, padded
 from models.calibration import Calibration
 from models.document import Document
@@ -58,6 +59,11 @@ class Accurate:
         return 3000 + self.focus.directions.nbytes + self.meanings.nbytes + self.highlighter.nbytes
 
     def predict(self, document: Document, run: Run, explain: bool) -> Prediction:
+        if abridged := abridge(document):
+            return abridged.restore(self._predict(abridged.document, run, explain))
+        return self._predict(document, run, explain)
+
+    def _predict(self, document: Document, run: Run, explain: bool) -> Prediction:
         passage, reading = self.read(document, run), self.fast.read(document)
         scores = self.probabilities(document, passage, reading)
         if not explain:
@@ -79,7 +85,7 @@ class Accurate:
 
     def probabilities(self, document: Document, passage: Passage, reading: Reading) -> Floats:
         by_text = self.calibration.probabilities(self.scores(passage, reading))
-        return self.fast.shortcuts.apply(by_text, document, reading.bag)
+        return self.fast.shortcuts.apply(by_text, document, reading.bag, reading.names)
 
     def scores(self, passage: Passage, reading: Reading) -> Floats:
         """The message as a whole, and each tag's best phrase, for mail about several things."""
@@ -115,7 +121,7 @@ class Accurate:
         by_phrase = relative(weights * (passage.vectors @ self.meanings[tag]))
         in_context = relative(passage.words @ self.meanings[tag])
         support = self.fast.support(reading, words, tag)
-        named = self.fast.shortcuts.brought_by(reading.bag, tag)
+        named = self.fast.shortcuts.brought_by(reading.bag, reading.names, tag)
         own = np.zeros(words, np.float32)
         read = passage.word_indexes
         own[read] = by_phrase[passage.phrase_of_word] * (in_context + support[read])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Floats, Ints, unit
-from models.document import READ_CHARACTERS, Document
+from models.document import Document
 from models.vectors import WordVectors
 from models.zones import subject_end
 
@@ -24,6 +24,8 @@ class Bag(NamedTuple):
     """A word that occurs in several zones belongs to the first of them."""
     places: Ints
     """For each word of the text that was read, its place in the bag."""
+    wording: int
+    """The same for messages with the same words."""
     template: int
     """The same for messages that differ only in numbers, identifiers and dates."""
 
@@ -38,11 +40,10 @@ class Bag(NamedTuple):
 
 
 def bag_of(document: Document, vectors: WordVectors) -> Bag:
-    if len(document.text) > READ_CHARACTERS:
-        document = Document(document.text[:READ_CHARACTERS], document.body_start)
+    document = document.head
     keys, rows = vectors.look_up(document.packed_words)
     # Of squares, since a plain sum of keys would not change if two words swapped a letter.
-    template = keys.dot(keys * vectors.lasting.take(rows)).item()
+    wording, template = keys.dot(keys).item(), keys.dot(keys * vectors.lasting.take(rows)).item()
     empty = vectors.is_empty.take(rows)
     keys[empty] = rows[empty] = 0
     places, examples = _grouped(keys)
@@ -57,7 +58,7 @@ def bag_of(document: Document, vectors: WordVectors) -> Bag:
         stretches = zip((zone for *_, zone in document.zones), [0, *ends], ends, strict=False)
         for zone, start, end in sorted(stretches, reverse=True):
             zones[places[start:end]] = zone
-    return Bag(keys, rows, weights, zones, places, template)
+    return Bag(keys, rows, weights, zones, places, wording, template)
 
 
 def _grouped(keys: Ints) -> tuple[Ints, Ints]:

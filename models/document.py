@@ -59,6 +59,15 @@ class Document:
         return find_zones(self.text[:READ_CHARACTERS], self.body_start)
 
     @property
+    def head(self) -> "Document":
+        """The first READ_CHARACTERS, so that the rest is never tokenised."""
+        return self if len(self.text) <= READ_CHARACTERS else self._head
+
+    @lazy
+    def _head(self) -> "Document":
+        return Document(self.text[:READ_CHARACTERS], self.body_start)
+
+    @property
     def opening(self) -> range:
         """The indexes of the sentences that start within the first READ_WORDS words."""
         read = self.sentence_of_word[:READ_WORDS]

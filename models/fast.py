@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.abridged import abridge
 from models.arrays import Floats, Ints, length, padded, unit
 from models.bags import Bag, bag_of
 from models.calibration import Calibration, best_two
@@ -31,6 +32,8 @@ class Reading(NamedTuple):
     """A message's distinct words, and what each adds to each tag's raw score."""
 
     bag: Bag
+    names: Ints
+    """Each word's key, or that of the highlighted name that it holds."""
     vectors: Floats
     spellings: Floats
     by_meaning: Floats
@@ -63,6 +66,11 @@ class Fast:
         return 4000 + sum(getattr(part, "nbytes", 0) for part in vars(self).values())
 
     def predict(self, document: Document, run: Run, explain: bool) -> Prediction:
+        if abridged := abridge(document):
+            return abridged.restore(self._predict(abridged.document, explain))
+        return self._predict(document, explain)
+
+    def _predict(self, document: Document, explain: bool) -> Prediction:
         reading = self.read(document)
         scores = self.probabilities(document, reading)
         reasons = self._reasons(document, reading, scores) if explain else None
@@ -87,17 +95,18 @@ class Fast:
         by_spelling *= taught
         scores += (voices * by_spelling).dot(spellings)
         by_meaning, by_spelling = by_meaning * together * scale, by_spelling * together
-        return Reading(bag, vectors, spellings, by_meaning, by_spelling, seconded(scores))
+        names = self.shortcuts.as_names(document, bag)
+        return Reading(bag, names, vectors, spellings, by_meaning, by_spelling, seconded(scores))
 
     def probabilities(self, document: Document, reading: Reading) -> Floats:
         by_text = self.calibration.probabilities(reading.scores)
-        return self.shortcuts.apply(by_text, document, reading.bag)
+        return self.shortcuts.apply(by_text, document, reading.bag, reading.names)
 
     def support(self, reading: Reading, words: int, tag: int) -> Floats:
         """How strongly each of the text's words speaks for a tag, from 0 to 1."""
         added = reading.by_meaning * reading.vectors.dot(self.meanings[tag])
         added += reading.by_spelling * reading.spellings[:, tag]
-        named = self.shortcuts.brought_by(reading.bag, tag)
+        named = self.shortcuts.brought_by(reading.bag, reading.names, tag)
         return padded(np.maximum(relative(added), named).take(reading.bag.places), words)
 
     def signals(self, reading: Reading, scores: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Find the words of a text, in any script, without making a string of each."""
 
+import re
 import string
 import unicodedata
 from collections.abc import Sequence
@@ -26,6 +27,7 @@ _IS_LETTER, _IS_MARK = (
     bytes(chr(byte) in members for byte in range(256))
     for members in (string.ascii_letters + string.digits, _MARKS)
 )
+_AT_MARKS, _MOST_MARKS = re.compile(f"([{_MARKS}])"), 8
 _BASE = 0x5851F42D4C957F2D
 
 
@@ -53,6 +55,20 @@ class Words(NamedTuple):
     def strings(self, indexes: Ints | slice = slice(None)) -> list[str]:
         letters = self.letters.tobytes()
         return [letters[start:end].decode() for start, end in self.spans[indexes].tolist()]
+
+
+def inner_words(words: Words) -> tuple[Ints, Words]:
+    """What is joined into each word, as "acme" is into "acme's", and the index of that word."""
+    marks = np.frombuffer(words.letters.tobytes().translate(_IS_MARK), bool).nonzero()[0]
+    joined = np.unique(words.spans[:, 0].searchsorted(marks, "right") - 1)
+    runs = [_runs(_AT_MARKS.split(word, _MOST_MARKS)) for word in words.strings(joined)]
+    return joined.repeat([*map(len, runs)]), Words.of([run for each in runs for run in each])
+
+
+def _runs(pieces: list[str]) -> list[str]:
+    """Of one, two or three parts. Every second piece is a mark."""
+    firsts = range(0, len(pieces), 2)
+    return ["".join(pieces[at : at + size]) for at in firsts for size in (1, 3, 5)]
 
 
 def fold(word: str) -> str:

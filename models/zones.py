@@ -10,11 +10,20 @@ from models.arrays import Ints
 OWN, BOILERPLATE, QUOTED = ZONES = range(3)
 
 # In scripts without spaces, each character counts as a word.
-_SIX_WORDS = re.compile(r"(?:\W*+(?:[\u3000-\u9fff]|\w[\w'.@-]*+)){6}")
+_NEXT_WORD = r"(?:\W*+(?:[\u3000-\u9fff]|\w[\w'.@-]*+))"
+_A_REPLY, _MORE_THAN_A_NOTE = (re.compile(f"{_NEXT_WORD}{{{words}}}") for words in (6, 30))
+_FORWARD = re.compile(r"[ \t-]{0,120}+(?:Forwarded|Begin forwarded)")
 _WORD = re.compile(r"\w")
 _SUBJECT_CHARACTERS = 200
 
 _SIGN_OFF = r"(?i:(?:best|kind|warm|many)?[ ]?(?:regards|wishes|thanks)|best|cheers|sincerely)"
+_PHONE = r"(?:\+\d|\b(?i:tel|phone|mobile|cell|fax)\b\W{0,4}+\d)[\d ().-]{7}"
+_NOT_PROSE = r"(?![^\n]{0,100}?[ ][a-z]++[ ][a-z]++[ ][a-z])"
+# A signature that nothing announces: a paragraph from a name down to a telephone number.
+_CARD = rf"""(?:(?<=\n\n)|(?<=\n\r\n)) (?:[A-Z][a-z]++\r?\n)? (?:[_=*-]{{3,80}}+\r?\n)?
+    (?!(?:Hi|Hello|Hey|Dear|Good)[ ]) (?=(?:[A-Z][a-z]*+\.?[ ]){{1,2}}[A-Z][\w'-]++[ \r]*+[,|\n])
+    (?=(?:{_NOT_PROSE}[^\r\n]{{1,100}}+\r?\n){{1,5}}? {_NOT_PROSE}[^\n]{{0,60}}?{_PHONE})
+    .{{1,100}}+ (?:\n(?![>]|-{{5}})[^\r\n].{{0,300}}+){{1,12}}+"""
 _ASIDE = re.compile(
     rf"""\n[ \t]{{0,40}}+(?:
       (?P<quote> >.*+ (?:\n[ \t]{{0,40}}+>.*+)*+ )
@@ -25,6 +34,8 @@ _ASIDE = re.compile(
       ) (?s:.*) )
     | --[ ]?(?=\r?\n) (?:\n(?![>]|-{{5}}).{{0,200}}+|\r){{1,12}}+
     | {_SIGN_OFF},?[ \r]{{0,9}}+(?=\n) (?:\n(?![>-])[^\n]{{0,70}}+(?<![.?!])(?<![.?!]\r)$){{1,12}}+
+    | (?P<card> {_CARD} )
+    | (?:Sent[ ]from[ ]my|Get[ ]Outlook[ ]for)[ ].{{0,40}}+$
     | This[ ](?:e-?mail|message|communication)[^.]{{0,200}}?(?:confidential|privileged)
         .*+ (?:\n[^\s>].*+){{0,20}}+
     | [^\r\n]{{0,200}}+(?:(?<=wrote:)|(?<=writes:))
@@ -47,8 +58,10 @@ def find_zones(text: str, body_start: int) -> list[Stretch]:
     stretches, at = [], 0
     for aside in _ASIDE.finditer("\n" + text, body_start):
         start, end = aside.start(), aside.end() - 1
-        stretches += [Stretch(at, start, OWN)]
-        stretches += [Stretch(start, end, QUOTED if aside.lastgroup else BOILERPLATE)]
+        if aside["card"] and not _WORD.search(text, body_start, start):
+            continue  # At the top it is the message itself, as in a booking.
+        zone = QUOTED if aside["quote"] or aside["history"] else BOILERPLATE
+        stretches += [Stretch(at, start, OWN), Stretch(start, end, zone)]
         at = end
     if at < len(text) or not stretches:
         stretches.append(Stretch(at, len(text), OWN))
@@ -76,4 +89,5 @@ def subject_end(text: str, body_start: int) -> int:
 
 def _is_bare(text: str, body_start: int, stretches: list[Stretch]) -> bool:
     own = "".join(text[max(at, body_start) : end] for at, end, zone in stretches if zone == OWN)
-    return not _SIX_WORDS.match(own)
+    forwards = any(_FORWARD.match(text, at) for at, _, zone in stretches if zone == QUOTED)
+    return not (_MORE_THAN_A_NOTE if forwards else _A_REPLY).match(own)

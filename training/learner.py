@@ -26,7 +26,7 @@ from training.lesson import Lesson
 from training.notes import Notebook, digest_of
 from training.syllabus import Syllabus
 
-FORMAT = 4
+FORMAT = 5
 """Raise it whenever `encode` would give something else: stored encodings are keyed by it."""
 
 _CENTRING = 0.85

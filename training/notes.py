@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from models.abridged import abridge
 from models.arrays import Floats, Ints
 from models.bags import Bag, bag_of
 from models.document import Document
@@ -66,7 +67,8 @@ class Notebook:
         for highlight in highlights:
             texts.setdefault(highlight.tag, []).append(highlight.text)
         # A copy is read, so that the lesson does not go on holding its words.
-        text = self._read(replace(lesson.document))
+        abridged = abridge(lesson.document)
+        text = self._read(abridged.document if abridged else replace(lesson.document))
         return Notes(
             digest_of(lesson),
             text,
@@ -85,10 +87,14 @@ class Notebook:
             word
             for each in map(Document, highlights)
             if len(each.words) <= _NAME_WORDS
-            for word, start in zip(each.words, each.word_spans[:, 0], strict=True)
+            for word, start in zip(map(_owner, each.words), each.word_spans[:, 0], strict=True)
             if word not in self.vectors and _is_name(word, each.text[start], len(each.words) == 1)
         ]
         return np.unique(Words.of(names).keys())
+
+
+def _owner(word: str) -> str:
+    return word.removesuffix("'s")
 
 
 def _is_name(word: str, first: str, alone: bool) -> bool:

@@ -1,10 +1,13 @@
 """Learn which senders, lists and names bring a tag, and what each lesson's copies should get."""
 
+from collections import Counter
+from itertools import chain
+
 import numpy as np
 from scipy import sparse
 
 from models.arrays import Floats, Ints
-from models.shortcuts import Shortcuts
+from models.shortcuts import Shortcuts, copy_keys
 from training.syllabus import Syllabus
 
 # A cue's chance is k² / (n² + doubt), where k of its n lessons have the tag. So one highlight of a
@@ -12,6 +15,7 @@ from training.syllabus import Syllabus
 _NAME_DOUBT, _LIST_DOUBT, _SENDER_DOUBT = 0.25, 2.0, 5.0
 _DESPITE_HIGHLIGHT = 0.25
 _LEAST_CHANCE = 0.1
+_DESPITE_NAME = 0.25
 
 
 def fit_shortcuts(syllabus: Syllabus) -> Shortcuts:
@@ -26,7 +30,11 @@ def fit_shortcuts(syllabus: Syllabus) -> Shortcuts:
     keys, chances = (np.concatenate(parts) for parts in zip(*found, strict=True))
     kept = np.flatnonzero((keys != 0) & (chances.max(axis=1, initial=0) >= _LEAST_CHANCE))
     kept = kept[keys[kept].argsort()]
-    return Shortcuts(syllabus.voices, keys[kept], chances[kept], *_copies(syllabus))
+    names = np.intersect1d(found[-1][0], keys[kept])
+    copies = _copies(syllabus, names)
+    return Shortcuts(
+        syllabus.voices, keys[kept], chances[kept], names, _text_shares(syllabus), *copies
+    )
 
 
 def _origins(keys: Ints, tagged: Floats, trust: Floats, doubt: float) -> tuple[Ints, Floats]:
@@ -54,18 +62,30 @@ def _names(syllabus: Syllabus) -> tuple[Ints, Floats]:
     return names, highlighted * tagged**2 / (seen**2 + _NAME_DOUBT)
 
 
-def _copies(syllabus: Syllabus) -> tuple[Ints, np.ndarray]:
-    """A lesson that hangs on a name has no copies: the name is what a copy would change."""
-    keys = np.array(
-        [0 if note.names else note.text.bag.template for note in syllabus.notes], np.int64
+def _text_shares(syllabus: Syllabus) -> Floats:
+    """Where all of a tag's lessons give one meaningless name as their reason, only it decides."""
+    reasons = Counter(
+        (syllabus.column[tag], name)
+        for note in syllabus.notes
+        for tag, names in note.names.items()
+        if not note.highlighted[tag].gist.any()
+        for name in names.tolist()
     )
-    templates, members = _grouped(keys)
-    given, rejected = members @ syllabus.given, members @ syllabus.rejected
+    named = [tag for (tag, _), count in reasons.items() if count == syllabus.counts[tag]]
+    shares = np.ones(len(syllabus.tags), np.float32)
+    shares[named] = _DESPITE_NAME
+    return shares
+
+
+def _copies(syllabus: Syllabus, names: Ints) -> tuple[Ints, np.ndarray]:
+    keys = [copy_keys(note.text.bag, note.origin[0], names) for note in syllabus.notes]
+    owners = np.arange(len(keys)).repeat([*map(len, keys)])
+    copies, members = _grouped(np.fromiter(chain(*keys), np.int64))
+    given, rejected = members @ syllabus.given[owners], members @ syllabus.rejected[owners]
     alone = members.sum(axis=1)[:, None] == 1
-    unlisted = (1 - syllabus.given) * syllabus.trust
+    unlisted = ((1 - syllabus.given) * syllabus.trust)[owners]
     denied = (members @ (unlisted >= 1) > 0) | (alone & (members @ unlisted > 0))
-    verdicts = np.where(rejected > 0, -1, (given > 0).astype(np.int8) - denied).astype(np.int8)
-    return templates[templates != 0], verdicts[templates != 0]
+    return copies, np.where(rejected > 0, -1, (given > 0).astype(np.int8) - denied).astype(np.int8)
 
 
 def _grouped(keys: Ints) -> tuple[Ints, sparse.csr_array]:

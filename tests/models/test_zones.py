@@ -23,6 +23,10 @@ def in_zone(text, zone):
         ("On 3 May, Tom wrote:\n\nPay now.", QUOTED),
         ("-- \nTom Lee\nWe sell boats.", BOILERPLATE),
         ("Kind regards,\nTom Lee\nHead of Boats", BOILERPLATE),
+        ("Tom Lee | Head of Boats\n4 Quay Road\nTel +44 117 555 0101\nWe sell boats.", BOILERPLATE),
+        ("Tom A. Lee\nHead of Boats\nPhone: (713) 555-0101", BOILERPLATE),
+        ("Tom\n______\nTom Lee\nMobile +44 117 555 0101", BOILERPLATE),
+        ("Sent from my iPhone", BOILERPLATE),
         ("This e-mail is confidential.\nDo not copy it.", BOILERPLATE),
     ],
 )
@@ -37,8 +41,33 @@ def test_text_between_quotes_and_after_a_signature_is_own():
     assert in_zone(text, OWN) == f"{REPLY} Yes. P.S. The bill is late."
 
 
+@pytest.mark.parametrize(
+    "paragraph",
+    [
+        "Tom Lee called about the bill.\nPhone: +44 117 555 0101",
+        "Hi Ana,\nInvoice overdue!\nPhone: +44 117 555 0101",
+        "Tom Lee,\nyour invoice is overdue.\nPhone: +44 117 555 0101",
+        "Tom Lee,\nPlease pay the bill or call +44 117 555 0101",
+        "Order Summary\nInvoice 2026 0101 4471\nTotal 1 250.00",
+    ],
+)
+def test_a_name_or_a_number_alone_makes_no_signature(paragraph):
+    assert in_zone(f"{REPLY}\n\n{paragraph}", BOILERPLATE) == ""
+
+
+def test_an_address_at_the_top_of_the_body_is_no_signature():
+    text = "Booked\n\nGrand Hotel\nDouble room\nTel +44 117 555 0101"
+    assert find_zones(text, len("Booked\n\n")) == [(0, len(text), OWN)]
+
+
 def test_a_bare_forward_owns_what_it_quotes():
     assert in_zone("FYI\n\n> Pay now.", OWN) == "FYI > Pay now."
+
+
+def test_a_forward_is_bare_under_a_short_note_and_not_under_a_letter():
+    forward = "---------- Forwarded message ---------\nPay now."
+    assert in_zone(f"{REPLY}\n\n{forward}", QUOTED) == ""
+    assert in_zone(f"{REPLY} {REPLY} {REPLY}\n\n{forward}", QUOTED) == " ".join(forward.split())
 
 
 def test_a_message_of_nothing_but_boilerplate_owns_it():

@@ -112,6 +112,7 @@ def test_quoted_mail_decides_only_in_a_bare_forward(mailbox, model, quoting):
     )
     assert tags_of(mailbox, model, reply + quoted) == ["travel"]
     assert tags_of(mailbox, model, "FYI" + quoted) == ["billing"]
+    assert tags_of(mailbox, model, "FYI, see below\n\nSent from my iPhone" + quoted) == ["billing"]
 
 
 @pytest.mark.parametrize(
@@ -177,6 +178,18 @@ def test_the_newest_lines_of_a_huge_thread_decide(mailbox, model, mark):
     assert reply.tags == ["billing"]
     assert reply.evidence["billing"][0].end < 50
     assert reply.truncated
+
+
+def test_an_answer_below_a_huge_quote_decides(mailbox, model):
+    teach_kinds(mailbox, "billing", "travel")
+    history = "".join(f"> {line}\n" for line in [LUNCH, *cases.ISSUES]) * 1000
+    answer = "The invoice for May is overdue. Please pay it."
+    reply = mailbox.classify(f"On Monday Tom wrote:\n{history}\n{answer}", model)
+    assert (reply.tags, reply.truncated) == (["billing"], True)
+    assert reply.evidence["billing"][0].start > len(history)
+    assert max(reply.sentences, key=lambda each: each.attention).start > len(history)
+    _, likeliest = max(zip(reply.tokens.rationale, reply.tokens.start, strict=True))
+    assert likeliest > len(history)
 
 
 @pytest.mark.parametrize("case", cases.UNKNOWN_WORDS, ids=["ticket", "company", "code name"])
