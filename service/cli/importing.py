@@ -33,7 +33,7 @@ class Import:
     def run(self, entries: Iterable[Entry]) -> None:
         if self.client:
             entries = _for_this_mailbox(entries, self.client)
-            entries = without_clashes(entries, self.client.lessons, self.limits)
+            entries = without_clashes(entries, self.client, self.limits)
         for batch in batched(entries, BATCH_RECORDS):
             lessons: list[Record] = []
             unlabelled: list[Record] = []

@@ -116,6 +116,13 @@ def test_a_row_does_not_replace_a_lesson_that_has_another_text(run, mailbox):
     assert texts == ["", "Flight", "It is down", "Pay it"]
 
 
+def test_an_edited_row_replaces_its_lesson(run, mailbox):
+    table = "ID,Body,Tags\n1,Please pay the invoce today,billing\n"
+    run("teach", files={"a.csv": table})
+    assert run("teach", files={"a.csv": table.replace("invoce", "invoice")}).returncode == 0
+    assert [lesson.text for lesson in mailbox.lessons()] == ["Please pay the invoice today"]
+
+
 def test_the_table_that_classify_writes_is_not_taught(run, billing):
     answers = run("classify", "--csv", files={"all.mbox": TAKEOUT}).stdout
     for flags in ((), ("--text-column", "")):
