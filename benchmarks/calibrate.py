@@ -26,7 +26,7 @@ _MESSAGES_FOR_WORDS = 20
 # What an error weighs, beside a wrong tag on mail that deserves another. People with a small
 # mailbox expect to see their tags given, and on mail with several tags F1 peaks below a half.
 _MISS_COSTS = {
-    "fast": {"everyday": 3.5, "enron": 1.55, "only tag": 5.0},
+    "fast": {"everyday": 3.5, "enron": 1.45, "only tag": 5.0},
     "accurate": {"everyday": 3.0, "enron": 1.3, "only tag": 3.5},
 }
 _STRAY_COSTS = {"newsgroups": 1.1, "everyday": 1.3}
