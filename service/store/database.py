@@ -3,6 +3,7 @@
 import asyncio
 import sqlite3
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
@@ -20,6 +21,7 @@ from service.store.migrate import FORMAT, migrate, stored_format
 Result = TypeVar("Result")
 STORE_FILE = "whytag.sqlite3"
 _MOST_REMEMBERED = 50_000
+_LOCK_SECONDS = 30
 
 
 class Database(ABC):
@@ -84,7 +86,7 @@ class Sqlite(Database):
     def __init__(self, path: Path) -> None:
         engine = create_engine(
             URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": 30, "isolation_level": None},
+            connect_args={"timeout": _LOCK_SECONDS, "isolation_level": None},
             max_overflow=-1,
             hide_parameters=True,
         )
@@ -92,7 +94,7 @@ class Sqlite(Database):
         super().__init__(engine, "BEGIN", "BEGIN IMMEDIATE")
         # SQLite's own wait for the write lock polls, and is far slower under contention.
         self._turn = threading.Lock()
-        self._watcher = sqlite3.connect(path, timeout=30, check_same_thread=False)
+        self._watcher = sqlite3.connect(path, timeout=_LOCK_SECONDS, check_same_thread=False)
         self._remembered: dict[Hashable, Any] = {}
         self._data_version = 0
 
@@ -114,8 +116,18 @@ class Sqlite(Database):
 
     def keep_log(self) -> None:
         """Use a write-ahead log, so that readers never wait for a writer."""
+        deadline = time.monotonic() + _LOCK_SECONDS
         with _transaction(self.engine) as connection:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            while True:
+                try:
+                    connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
+                    return
+                except exc.OperationalError as error:
+                    # For this switch SQLite does not wait for another writer, but refuses at once.
+                    is_busy = getattr(error.orig, "sqlite_errorname", None) == "SQLITE_BUSY"
+                    if not is_busy or time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.02)
 
     def close(self) -> None:
         self._watcher.close()

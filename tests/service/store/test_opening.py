@@ -1,3 +1,5 @@
+import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -32,6 +34,18 @@ def test_the_migrations_give_exactly_the_schema(database):
             found = inspect(connection).get_pk_constraint(name)["constrained_columns"]
             assert found == table.primary_key.columns.keys()
         assert stored_format(connection) == FORMAT
+
+
+def test_a_store_that_has_no_log_yet_opens_once_another_writer_is_done(tmp_path):
+    settings = Settings(data=tmp_path)
+    open_database(settings).close()
+    with closing(sqlite3.connect(tmp_path / STORE_FILE, check_same_thread=False)) as other:
+        other.executescript("PRAGMA journal_mode = DELETE; BEGIN IMMEDIATE")
+        finishing = threading.Timer(0.5, other.rollback)
+        finishing.start()
+        with closing(open_database(settings)) as database, database.read() as connection:
+            assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+        finishing.join()
 
 
 def test_replicas_that_start_together_create_one_store(settings):
