@@ -34,9 +34,11 @@ def _find_spans(words: Ints, sentence_of: Ints, support: Floats) -> list[Span]:
     support = support[: len(words)]
     spans: list[Span] = []
     weakest = 0.0
-    while len(support) and len(spans) < MAX_SPANS:
-        peak = int(support.argmax())
-        score = float(support[peak])
+    while len(spans) < MAX_SPANS:
+        peak, score = 0, 0.0
+        for word in range(len(support)):
+            if support[word] > score:
+                peak, score = word, support[word]
         if score <= 0 or score < weakest:
             break
         first, last = _grow(sentence_of, support, peak, -1), _grow(sentence_of, support, peak, 1)

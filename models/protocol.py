@@ -1,7 +1,6 @@
 """What every model is: documents in, scores and reasons out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
 from whytag.models.arrays import Flags, Floats, Ints
@@ -21,8 +20,7 @@ class Cue(NamedTuple):
     """Of all that spoke for the tag."""
 
 
-@dataclass(frozen=True)
-class Reasons:
+class Reasons(NamedTuple):
     attention: Floats
     """Each sentence's share of the decision; sums to 1."""
     rationale: Floats | None
@@ -35,8 +33,7 @@ class Reasons:
     """For the tag at an index, the strongest first. The papers' models have none."""
 
 
-@dataclass(frozen=True)
-class Prediction:
+class Prediction(NamedTuple):
     scores: Floats
     """One probability for each of the model's tags, in their order."""
     reasons: Reasons | None = None

@@ -14,6 +14,7 @@ NUMBER, IDENTIFIER, FILLER, UNKNOWN = STAND_INS = range(4)
 """The first rows have no vector. They stand for words that the table lacks."""
 
 _LONGEST_STEM = 16
+_AT, _ZERO, _NINE, _A = b"@09a"
 _KEY, _ROW, _IS_STOP_WORD = range(3)
 
 
@@ -71,11 +72,11 @@ def row_of_word(index: Ints, letters: Bytes, start: int, end: int, key: int) -> 
         return int(index[slot, _ROW])
     characters, has_digit, has_letter = 0, False, False
     for byte in letters[start:end]:
-        if byte == ord("@"):
+        if byte == _AT:
             return FILLER
         characters += (byte & 0xC0) != 0x80
-        has_digit |= ord("0") <= byte <= ord("9")
-        has_letter |= byte >= ord("a")
+        has_digit |= _ZERO <= byte <= _NINE
+        has_letter |= byte >= _A
     if has_digit:  # A stem would make "PROJ-4471" the twin of "PROJ-9902".
         return IDENTIFIER if has_letter else NUMBER
     longest, shortest = min(characters - 1, _LONGEST_STEM), 4 if characters == end - start else 2

@@ -21,6 +21,7 @@ _MAJORITY = 3
 """Copies that disagree are overruled only by so many times their number."""
 _DATES = np.sort(Words.of([*DATE_WORDS]).keys())
 _ZERO, _VARIABLE = 1, 2
+_NOUGHT, _POINT = b"0."
 _LEAST_FIXED_WORDS = 4
 _DIGEST_BITS = 40
 
@@ -152,8 +153,8 @@ def template_key(words: Words) -> int:
     for word in range(len(keys)):
         has_digit, is_zero = False, True
         for at in range(np.uint64(spans[word, 0]), np.uint64(spans[word, 1])):
-            has_digit |= bool(np.uint8(letters[at] - ord("0")) < 10)
-            is_zero &= (letters[at] == ord("0")) | (letters[at] == ord("."))
+            has_digit |= bool(np.uint8(letters[at] - _NOUGHT) < 10)
+            is_zero &= (letters[at] == _NOUGHT) | (letters[at] == _POINT)
         varies = has_digit
         for date in _DATES:
             varies |= date == keys[word]

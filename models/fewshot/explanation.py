@@ -14,10 +14,11 @@ from whytag.models.fewshot.blocks.base import Fact
 from whytag.models.fewshot.copies import Taught
 from whytag.models.fewshot.features import facts_of
 from whytag.models.fewshot.phrases import Encoded
-from whytag.models.fewshot.pooling import products, unit_length, vectorised
-from whytag.models.fewshot.scoring import Scored, Weights
+from whytag.models.fewshot.pooling import dot, unit_length, vectorised
+from whytag.models.fewshot.scoring import Scored, Scorer
 from whytag.models.fewshot.tier import Pooled, Tier
 from whytag.models.fewshot.vocabulary import UNSEEN
+from whytag.models.held import Held
 from whytag.models.protocol import Cue, CueKind, TagId
 from whytag.models.text.document import Document
 
@@ -49,6 +50,8 @@ class Contributions(NamedTuple):
     terms: Floats
     phrases: Floats | None
     facts: Floats
+    signals: Floats
+    """[3, words]: each one's likeness to the tag's reasons, its weight, and what it added."""
 
 
 class Explanation:
@@ -63,7 +66,7 @@ class Explanation:
     def attention(self, tag: TagId | None) -> Floats:
         """Each sentence's share of the rationale head's weights."""
         _, scored, pooled = self._verdicts[0] if tag is None else self._deciding(tag)[0]
-        weights, token_of_word = scored.features.weights, scored.terms.term_of_word
+        weights, token_of_word = scored.weights, scored.term_of_word
         if pooled and self._context and len(pooled.weights):
             weights, token_of_word = pooled.weights, self._context.phrase_of_word
         document = self._document
@@ -73,32 +76,26 @@ class Explanation:
     def signals(self, tag: TagId) -> Floats:
         """[signals, words]: what tells whether the owner would highlight each word.
 
-        They are its likeness to the tag's reasons, its weight, and what it added to the score.
-        Where the encoder has read it, there are also its likeness in its context to any tag's
+        To those of `Contributions`, the encoder adds its likeness in its context to any tag's
         reasons, and what it added there.
         """
         (tier, scored, _), added = self._deciding(tag)
-        column, terms = tier.column[tag], scored.terms
-        likeness = _products(terms.tokens, tier.scorer.head.prototypes, column)
-        signals = reasons.word_signals(
-            likeness, scored.features.weights, added.terms, terms.term_of_word
-        )
         if self._context is None or tier.phrases is None:
-            return signals
+            return added.signals
         encoded = self._context.encoded
         vectors = unit(encoded.vectors)
-        in_context = np.zeros((2, len(terms.term_of_word)), np.float32)
+        in_context = np.zeros((2, len(scored.term_of_word)), np.float32)
         if len(vectors):
             nearest = (vectors @ tier.phrases.prototypes.vectors().T).max(axis=1)
-            read = np.stack([nearest, vectors @ tier.phrases.weights[column]])
+            read = np.stack([nearest, vectors @ tier.phrases.weights[tier.column[tag]]])
             in_context[:] = read.mean(axis=1, keepdims=True)
             in_context[:, encoded.indexes] = read
-        return np.vstack([signals, in_context])
+        return np.vstack([added.signals, in_context])
 
     def support(self, tag: TagId) -> Floats:
         """The words that raised the tag's score most, and more so in phrases that did."""
         (_, scored, _), added = self._deciding(tag)
-        support = reasons.support(added.terms, scored.terms.term_of_word)
+        support = reasons.support(added.terms, scored.term_of_word)
         if len(added.facts):
             by_text, by_facts = _totals(added)
             if by_text < _LEAST_TEXT_SHARE * (by_text + by_facts):
@@ -156,12 +153,13 @@ class Explanation:
 def _contributions(verdict: Verdict, tag: TagId, facts: int) -> Contributions:
     tier, scored, pooled = verdict
     column = tier.column[tag]
-    by_term, by_fact = _sources_of(scored, tier.scorer.weights, column, facts)
+    by_term, by_fact, signals = _sources_of(scored, tier.held, column, facts)
     if pooled is None or tier.phrases is None:
-        return Contributions(by_term, None, by_fact)
+        return Contributions(by_term, None, by_fact, signals)
     table, rows = pooled.tokens.table, pooled.tokens.rows
     by_phrase = table[rows] @ tier.phrases.weights[column] * pooled.weights
-    return Contributions(by_term, by_phrase / np.float32(unit_length(table.shape[1])), by_fact)
+    by_phrase /= np.float32(unit_length(table.shape[1]))
+    return Contributions(by_term, by_phrase, by_fact, signals)
 
 
 def _totals(added: Contributions) -> tuple[float, float]:
@@ -171,23 +169,35 @@ def _totals(added: Contributions) -> tuple[float, float]:
 
 
 @vectorised
-def _by_source(scored: Scored, weights: Weights, tag: int, facts: int) -> tuple[Floats, Floats]:
-    """What each term, and each fact of the headers, adds to a tag's score."""
-    tokens, entries, vector = scored.terms.tokens, scored.features.entries, weights.vectors[tag]
-    by_term, by_fact = np.empty(len(tokens.rows), np.float32), np.zeros(facts, np.float32)
+def _by_source(
+    scored: Scored, held: Held[Scorer], tag: int, facts: int
+) -> tuple[Floats, Floats, Floats]:
+    """What each term, and each fact of the headers, adds to a tag's score; and the signals."""
+    scorer = held.value
+    table, prototypes = scorer.lexicon.table, scorer.head.prototypes
+    vector, sparse = scorer.weights.vectors[tag], scorer.weights.sparse
+    by_term, by_fact = np.empty(len(scored.rows), np.float32), np.zeros(facts, np.float32)
+    likeness, length = np.empty(len(by_term), np.float32), unit_length(len(vector))
     for term in range(len(by_term)):
-        row, total = np.uint64(tokens.rows[term]), np.float32(0)
+        row, total = np.uint64(scored.rows[term]), np.float32(0)
         for at in range(len(vector)):
-            total += np.float32(tokens.table[row, at]) * vector[at]
-        by_term[term] = total * scored.features.weights[term] / unit_length(len(vector))
-    for at, column in enumerate(scored.columns):
-        if column != UNSEEN:
-            amount, source = weights.sparse[column, tag] * entries.values[at], entries.sources[at]
-            if entries.blocks[at] < FIRST_HEADER:
+            total += np.float32(table[row, at]) * vector[at]
+        by_term[term] = total * scored.weights[term] / length
+        likeness[term] = prototypes.step * dot(table, row, prototypes.values, tag)
+    for at in range(len(scored.columns)):
+        if scored.columns[at] != UNSEEN:
+            amount, source = sparse[scored.columns[at], tag] * scored.values[at], scored.sources[at]
+            if scored.blocks[at] < FIRST_HEADER:
                 by_term[source] += amount
             elif source < facts:
                 by_fact[source] += amount
-    return by_term, by_fact
+    signals = np.zeros((3, len(scored.term_of_word)), np.float32)
+    for word in range(len(scored.term_of_word)):
+        term = scored.term_of_word[word]
+        if term >= 0:
+            signals[0, word], signals[1, word] = likeness[term], scored.weights[term]
+            signals[2, word] = by_term[term]
+    return by_term, by_fact, signals
 
 
-_sources_of, _products = monomorphic(_by_source), monomorphic(products)
+_sources_of = monomorphic(_by_source)

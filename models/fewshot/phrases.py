@@ -144,8 +144,8 @@ class PhraseEmbedder:
         )
         words = encoded.indexes[starts]
         weights = np.sqrt(sizes, dtype=np.float32)
-        in_subject = document.word_spans[words, 0] < subject_end(document.text, document.body_start)
-        weights[in_subject] *= self.settings.subject_weight
+        body = subject_end(document.code_points, document.body_start)
+        weights[document.word_spans[words, 0] < body] *= self.settings.subject_weight
         vectors = quantised(np.add.reduceat(encoded.vectors, starts))
         keys = _sentence_keys(document)[sentences[starts]]
         return Phrases(vectors, weights, document.word_zones[words], keys), phrase_of

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whytag.models.arrays import Floats, Int8s, Ints, unit
-from whytag.models.compiled import compiled, helper
+from whytag.models.compiled import compiled, helper, inlined
 
 vectorised = partial(compiled, fastmath=True)
 """For loops whose sums may be reordered, so that they run on vector instructions."""
@@ -71,7 +71,7 @@ def biased(tokens: Tokens, prototypes: Directions, ceiling: float, known: Floats
         if known[row] == 0:
             nearest = -(2**31) if len(prototypes.values) else 0
             for tag in range(len(prototypes.values)):
-                nearest = max(nearest, _dot(tokens.table, row, prototypes.values, tag))
+                nearest = max(nearest, dot(tokens.table, row, prototypes.values, tag))
             known[row] = np.exp(min(nearest * prototypes.step, ceiling))
         weights[token] = tokens.weights[token] * known[row]
     return weights
@@ -86,10 +86,18 @@ def pool(tokens: Tokens, weights: Floats, quote_limit: float) -> Floats:
     limit_quotes(weights, tokens.own, quote_limit)
     table = tokens.table
     mean = np.zeros(table.shape[1], np.float32)
-    for token in range(len(weights)):
-        row, weight = np.uint64(tokens.rows[token]), weights[token]
-        for column in range(len(mean)):
-            mean[column] += weight * np.float32(table[row, column])
+    for first in range(0, len(weights), 4):  # Four at a time, so the sums are stored less often.
+        a, weight_a = _row_and_weight(tokens.rows, weights, first)
+        b, weight_b = _row_and_weight(tokens.rows, weights, first + 1)
+        c, weight_c = _row_and_weight(tokens.rows, weights, first + 2)
+        d, weight_d = _row_and_weight(tokens.rows, weights, first + 3)
+        for at in range(len(mean)):
+            mean[at] += (
+                weight_a * np.float32(table[a, at])
+                + weight_b * np.float32(table[b, at])
+                + weight_c * np.float32(table[c, at])
+                + weight_d * np.float32(table[d, at])
+            )
     # Unknown words count in the length, or the few known ones would speak for the whole text.
     length = unit_length(len(mean))
     scale = 1 / np.sqrt(norm(mean, 0, len(mean)) ** 2 + tokens.unknown * length**2 + 1e-24)
@@ -104,14 +112,12 @@ def plain_mean(tokens: Tokens, quote_limit: float) -> Floats:
     return pool(tokens, tokens.weights.copy(), quote_limit)
 
 
-@vectorised
-def products(tokens: Tokens, directions: Directions, tag: int) -> Floats:
-    """Of each token's unit vector with one direction."""
-    found = np.empty(len(tokens.rows), np.float32)
-    for token in range(len(found)):
-        row = np.uint64(tokens.rows[token])
-        found[token] = directions.step * _dot(tokens.table, row, directions.values, tag)
-    return found
+@inlined
+def _row_and_weight(rows: Ints, weights: Floats, token: int) -> tuple[np.uint64, np.float32]:
+    """Past the last token, the weight is 0."""
+    if token < len(rows):
+        return np.uint64(rows[token]), weights[token]
+    return np.uint64(rows[0]), np.float32(0)
 
 
 @helper
@@ -131,7 +137,7 @@ def norm(values: Floats, start: int, end: int) -> float:
 
 
 @helper
-def _dot(table: Int8s, row: np.uint64, directions: NDArray[np.int16], tag: int) -> int:
+def dot(table: Int8s, row: np.uint64, directions: NDArray[np.int16], tag: int) -> int:
     total = np.int32(0)
     for column in range(table.shape[1]):
         total = np.int32(total + table[row, column] * directions[np.uint64(tag), column])

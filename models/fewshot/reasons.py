@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytag.models.arrays import Floats, Int32s, Ints
+from whytag.models.arrays import Floats, Int32s, Ints, sigmoid
 from whytag.models.fewshot.pooling import vectorised
 
 _BLUR = 0.4
 """A word's signals reach its neighbours over this share of a usual highlight's length."""
+_LEAST_SHARE = 1e-12
 
 
 class HighlightStyle(NamedTuple):
@@ -36,37 +37,30 @@ class Highlighter:
     def probabilities(self, signals: Floats, best_score: float) -> Floats:
         constant, by_share, by_score = self._of_message
         level = constant + by_share * self._log_share + by_score * best_score
-        return _expit(_blurred_sum(signals, self._of_signals, self._decay), level)
+        return sigmoid(_blurred_sum(signals, self._of_signals, self._decay, level))
 
     def inputs(self, signals: Floats, best_score: float) -> Floats:
         """[words, inputs], to fit the coefficients."""
         each_alone = np.eye(len(signals), dtype=np.float32)
-        blurred = [_blurred_sum(signals, only, self._decay) for only in each_alone]
+        blurred = [_blurred_sum(signals, only, self._decay, 0.0) for only in each_alone]
         return np.column_stack(np.broadcast_arrays(1, self._log_share, best_score, *blurred))
-
-
-@vectorised
-def word_signals(likeness: Floats, weights: Floats, added: Floats, term_of_word: Int32s) -> Floats:
-    """[3, words], from three values for each term. A word that was not read has zeros."""
-    signals = np.zeros((3, len(term_of_word)), np.float32)
-    for word, term in enumerate(term_of_word):
-        if term >= 0:
-            signals[0, word], signals[1, word] = likeness[term], weights[term]
-            signals[2, word] = added[term]
-    return signals
 
 
 @vectorised
 def attention(weights: Floats, token_of_word: Int32s, sentence_of_word: Ints, size: int) -> Floats:
     """Each sentence's share of the tokens' weights; even shares if all are 0."""
-    counts, shares = np.zeros(len(weights), np.float32), np.full(size, 1e-12, np.float32)
+    counts, shares = np.zeros(len(weights), np.float32), np.zeros(size, np.float32)
     for token in token_of_word:
         if token >= 0:
             counts[token] += 1
     for word, token in enumerate(token_of_word):
         if token >= 0:
             shares[sentence_of_word[word]] += weights[token] / counts[token]
-    shares *= np.float32(1 / (shares.sum() + 1e-30))
+    total = _LEAST_SHARE * size
+    for share in shares:
+        total += share
+    for sentence in range(size):
+        shares[sentence] = (shares[sentence] + _LEAST_SHARE) / total
     return shares
 
 
@@ -83,7 +77,7 @@ def support(added: Floats, token_of_word: Int32s) -> Floats:
 
 
 @vectorised
-def _blurred_sum(signals: Floats, coefficients: Floats, decay: float) -> Floats:
+def _blurred_sum(signals: Floats, coefficients: Floats, decay: float, level: float) -> Floats:
     words = signals.shape[1]
     total = np.zeros(words, np.float32)
     for row in range(len(signals) if words else 0):
@@ -95,18 +89,13 @@ def _blurred_sum(signals: Floats, coefficients: Floats, decay: float) -> Floats:
         scale = np.float32(coefficients[row] / np.sqrt(squares / words + 1e-12))
         for word in range(words):
             total[word] += scale * (signals[row, word] - mean)
-    blurred, left, right = -total, np.float32(0), np.float32(0)
+    blurred, left, right = np.zeros(words, np.float32), np.float32(0), np.float32(0)
     for word in range(words):
         left = total[word] + np.float32(decay) * left
         right = total[words - 1 - word] + np.float32(decay) * right
         blurred[word] += left
         blurred[words - 1 - word] += right
-    blurred *= np.float32((1 - decay) / (1 + decay))
+    scale = np.float32((1 - decay) / (1 + decay))
+    for word in range(words):
+        blurred[word] = np.float32(level) + scale * (blurred[word] - total[word])
     return blurred
-
-
-@vectorised
-def _expit(logits: Floats, level: float) -> Floats:
-    for at in range(len(logits)):
-        logits[at] = 1 / (1 + np.exp(min(np.float32(-level) - logits[at], np.float32(50))))
-    return logits

@@ -26,6 +26,7 @@ from whytag.models.fewshot.terms import WordEmbedder
 from whytag.models.fewshot.tier import PhraseWeights, Tier
 from whytag.models.fewshot.vocabulary import Vocabulary
 from whytag.models.fewshot.zones import ZoneRoles
+from whytag.models.text.cues import lexicon
 from whytag.models.text.zones import ZONES
 
 TREE, ARRAYS = "model.json", "weights.safetensors"
@@ -236,6 +237,7 @@ def _model(
         Vocabulary.of(arrays["feature_keys"], arrays["feature_rarities"], saved.unseen_rarity),
         Weights(arrays["feature_weights"], arrays["vector_weights"], arrays["bias"]),
         arrays["templates"],
+        lexicon(),
     )
     lessons = [
         Redacted(Wording(*e.wording), *map(frozenset, (e.tags, e.not_tags, e.silent_tags)))

@@ -4,19 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytag.models.arrays import Floats, Int8s, Int32s, Ints
+from whytag.models.arrays import Floats, Int32s, Ints
 from whytag.models.compiled import compiled
 from whytag.models.fewshot.blocks import WORDS
 from whytag.models.fewshot.config import FeatureSettings
 from whytag.models.fewshot.copies import has_template
-from whytag.models.fewshot.features import Features, Head, find_features
+from whytag.models.fewshot.features import Head, find_features
 from whytag.models.fewshot.pooling import vectorised
-from whytag.models.fewshot.terms import Lexicon, Terms, find_terms
+from whytag.models.fewshot.terms import Lexicon, find_terms
 from whytag.models.fewshot.vocabulary import UNSEEN, Vocabulary, look_up
 from whytag.models.fewshot.zones import ZoneRoles, as_they_count, sentence_keys
+from whytag.models.held import Held
 from whytag.models.text.characters import CodePoints
 from whytag.models.text.sentences import split
-from whytag.models.text.words import Words, scan_words
+from whytag.models.text.words import Scan, scan_words
 from whytag.models.text.zones import scan_zones
 
 TERMS, FAMILIARITY, TRUNCATED, IS_COPY, IS_UNFOLDED = NOTES = range(5)
@@ -48,48 +49,52 @@ class Scorer(NamedTuple):
     weights: Weights
     templates: Ints
     """Those of the lessons, sorted."""
+    cues: Ints
+    """The `lexicon` of zones and sentences."""
 
 
 class Scored(NamedTuple):
-    terms: Terms
-    features: Features
-    columns: Int32s
-    """Of the features' entries."""
+    """One message's scores, and all that its reasons are made of."""
+
     raw: Floats
     notes: Floats
+    vector: Floats
+    term_of_word: Int32s
+    rows: Ints
+    """Of each term, in the word table."""
+    weights: Floats
+    """Of each term, in `vector`."""
+    columns: Int32s
+    """Of each of the features' `Entries`, whose other fields follow."""
+    values: Floats
+    blocks: Int32s
+    sources: Int32s
 
 
 @compiled
 def score_texts(
-    texts: CodePoints, bounds: Ints, headers: Ints, cues: Ints, scorer: Scorer
+    texts: CodePoints, bounds: Ints, headers: Ints, scorer: Held[Scorer]
 ) -> tuple[Floats, Floats, int]:
     """The raw scores, [messages, tags]; the notes, [messages, NOTES]; how many are unfolded.
 
     Args:
         texts: The messages' texts, end to end.
-        bounds: [messages, 4]: each one's length, `body_start`, `subject_end` and number of facts.
+        bounds: For each in turn, its length, its `body_start` and its number of facts.
         headers: The messages' `header_keys`, end to end.
-        cues: The `lexicon` of zones and sentences.
     """
-    raw = np.zeros((len(bounds), len(scorer.weights.bias)), np.float32)
-    notes = np.zeros((len(bounds), NOTE_COUNT), np.float32)
+    raw = np.zeros((len(bounds) // 3, len(scorer.value.weights.bias)), np.float32)
+    notes = np.zeros((len(raw), NOTE_COUNT), np.float32)
     start = first_fact = unfolded = 0
-    for row in range(len(bounds)):
-        text = texts[start : start + bounds[row, 0]]
-        facts = headers[first_fact : first_fact + bounds[row, 3]]
-        start, first_fact, body_start = start + len(text), first_fact + len(facts), bounds[row, 1]
-        places, words, is_folded = scan_words(text)
+    for row in range(len(raw)):
+        text = texts[start : start + bounds[3 * row]]
+        facts = headers[first_fact : first_fact + bounds[3 * row + 2]]
+        start, first_fact = start + len(text), first_fact + len(facts)
+        scan, is_folded = scan_words(text)
         if not is_folded:
             notes[row, IS_UNFOLDED] = 1
             unfolded += 1
             continue
-        zones = scan_zones(text, body_start, places, words.hashes, cues)[1]
-        sentences = sentence_of_word = np.zeros(0, np.int64)
-        if len(scorer.roles.recurring):
-            sentence_of_word = split(text, body_start, places, words.hashes, cues)[1]
-            sentences = sentence_keys(words.hashes, sentence_of_word)
-        zones = as_they_count(scorer.roles, zones, sentences, sentence_of_word)
-        scored = score_words(text, places, words, zones, bounds[row, 2], facts, scorer)
+        scored = score_words(text, bounds[3 * row + 1], scan, facts, scorer)
         for tag in range(raw.shape[1]):
             raw[row, tag] = scored.raw[tag]
         for note in range(NOTE_COUNT):
@@ -99,28 +104,30 @@ def score_texts(
 
 @compiled
 def score_words(
-    text: CodePoints,
-    places: Ints,
-    words: Words,
-    zones: Int8s,
-    subject_end: int,
-    headers: Ints,
-    scorer: Scorer,
+    text: CodePoints, body_start: int, scan: Scan, headers: Ints, held: Held[Scorer]
 ) -> Scored:
-    """For one message whose words and zones are known. The arguments are as for `find_terms`."""
-    terms = find_terms(text, places, words, zones, subject_end, scorer.lexicon, scorer.settings)
-    features = find_features(terms, headers, scorer.head, scorer.settings)
-    entries = features.entries
-    columns = np.empty(len(entries.keys), np.int32)
+    """For one message whose words are known."""
+    (words, places, lines), scorer = scan, held.value
+    zones = scan_zones(text, body_start, places, words.hashes, lines, scorer.cues)[1]
+    sentences = sentence_of_word = scorer.roles.recurring[:0]
+    if len(scorer.roles.recurring):
+        sentence_of_word = split(text, body_start, places, words.hashes, scorer.cues)[1]
+        sentences = sentence_keys(words.hashes, sentence_of_word)
+    zones = as_they_count(scorer.roles, zones, sentences, sentence_of_word)
+    terms = find_terms(text, places, words, zones, body_start, scorer.lexicon, scorer.settings)
+    entries, vector, weights = find_features(terms, headers, scorer.head, scorer.settings)
+    _, values, blocks, sources = entries
+    columns = np.empty(len(values), np.int32)
     look_up(scorer.vocabulary, entries, columns, 0, len(columns))
-    notes = np.zeros(NOTE_COUNT, np.float32)
+    familiarity = np.float32(0)
     for at in range(len(columns)):
-        if entries.blocks[at] == WORDS and columns[at] != UNSEEN:
-            notes[FAMILIARITY] += entries.values[at] ** 2
-    notes[TERMS], notes[TRUNCATED] = len(terms.first_words), terms.truncated
+        familiarity += ((blocks[at] == WORDS) & (columns[at] != UNSEEN)) * values[at] * values[at]
+    notes = np.zeros(NOTE_COUNT, np.float32)
+    notes[TERMS], notes[FAMILIARITY], notes[TRUNCATED] = len(weights), familiarity, terms.truncated
     notes[IS_COPY] = has_template(words, scorer.templates)
-    raw = _products(scorer.weights, features.vector, columns, entries.values)
-    return Scored(terms, features, columns, raw, notes)
+    raw = _products(scorer.weights, vector, columns, values)
+    rows, term_of_word = terms.tokens.rows, terms.term_of_word
+    return Scored(raw, notes, vector, term_of_word, rows, weights, columns, values, blocks, sources)
 
 
 @vectorised

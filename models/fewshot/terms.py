@@ -17,6 +17,7 @@ from whytag.models.embeddings.word_vectors import (
 )
 from whytag.models.fewshot.config import Config, FeatureSettings
 from whytag.models.fewshot.pooling import Tokens, plain_mean, quantised
+from whytag.models.prefetch import CACHE_LINE, prefetch
 from whytag.models.text.characters import BLANK, CodePoints
 from whytag.models.text.document import Document
 from whytag.models.text.stop_words import EMPTY_WORDS, PARTICLES
@@ -89,7 +90,7 @@ class WordEmbedder:
             document.word_spans,
             document.packed_words,
             zones,
-            subject_end(document.text, document.body_start),
+            document.body_start,
             self.lexicon,
             self.settings,
         )
@@ -123,8 +124,8 @@ def find_terms(
     Args:
         places: [words, 2]: each word's start and end in `text`.
         zones: [words]
-        body_start: The end of the subject in `text`.
     """
+    body = subject_end(text, body_start)
     zones = zones.copy()
     _shorten_links(text, places, zones)
     term_of_word, first_words, counts, own, truncated = _distinct(
@@ -133,7 +134,13 @@ def find_terms(
     rows = np.empty(len(counts), np.int64)
     weights, frequencies = np.empty(len(counts), np.float32), np.empty(len(counts), np.float32)
     for term in range(len(rows)):
+        prefetch(lexicon.recent, _recent_slot(words.hashes[np.uint32(first_words[term])]))
+    for term in range(len(rows)):
         rows[term] = _row(lexicon, words, np.uint32(first_words[term]))
+        prefetch(lexicon.weights, rows[term])
+        prefetch(lexicon.feature_weights, rows[term])
+        for start in range(0, lexicon.table.shape[1], CACHE_LINE):
+            prefetch(lexicon.table, rows[term] * lexicon.table.shape[1] + start)
     in_subject, unknown = 0, 0.0
     saturation = np.float32(settings.saturation)
     for term in range(len(rows)):
@@ -141,7 +148,7 @@ def find_terms(
         weights[term] = lexicon.weights[row] * count * (saturation + 1) / (count + saturation)
         log_count = _LOG_COUNTS[np.uint32(min(counts[term], len(_LOG_COUNTS) - 1))]
         frequencies[term] = lexicon.feature_weights[row] * log_count
-        if places[np.uint32(first_words[term]), 0] < body_start:
+        if places[np.uint32(first_words[term]), 0] < body:
             weights[term] *= settings.subject_weight
             frequencies[term] *= settings.subject_weight
             in_subject += term == in_subject and term < own
@@ -155,10 +162,15 @@ _find_terms = monomorphic(find_terms)
 
 
 @inlined
+def _recent_slot(key: int) -> np.uint64:
+    return np.uint64(key) >> np.uint64(64 - _RECENT_BITS)
+
+
+@inlined
 def _row(lexicon: Lexicon, words: Words, word: np.uint32) -> int:
     """The table's own index is too large to stay in the processor's cache."""
     key = words.hashes[word]
-    slot = np.uint64(key) >> np.uint64(64 - _RECENT_BITS)
+    slot = _recent_slot(key)
     entry = lexicon.recent[slot]
     if entry and entry >> _ROW_BITS == key << _RECENT_BITS >> _ROW_BITS:
         return int(entry & (1 << _ROW_BITS) - 1)
@@ -173,8 +185,8 @@ def _shorten_links(text: CodePoints, places: Ints, zones: Int8s) -> None:
     """A link is one word, its host. The scheme, the path and the query are left unread."""
     word = 0
     while word + 1 < len(places):
-        end = places[word, 1]
-        has_scheme = places[word + 1, 0] == end + 3 and text[end] == _COLON
+        end = places[np.uint64(word), 1]
+        has_scheme = places[np.uint64(word + 1), 0] == end + 3 and text[end] == _COLON
         if not (has_scheme and text[end + 1] == _SLASH and text[end + 2] == _SLASH):
             word += 1
             continue

@@ -16,14 +16,14 @@ from whytag.models.fewshot.features import NO_HEADERS, header_keys
 from whytag.models.fewshot.pooling import Directions, Tokens, biased, pool, unit_length
 from whytag.models.fewshot.scoring import IS_UNFOLDED, Scored, Scorer, score_texts, score_words
 from whytag.models.fewshot.vocabulary import UNSEEN
+from whytag.models.held import Held, hold
 from whytag.models.lazy import lazy
 from whytag.models.protocol import TagId
 from whytag.models.text.characters import code_points
-from whytag.models.text.cues import lexicon
 from whytag.models.text.document import Document
-from whytag.models.text.zones import subject_end
 
 _score_texts, _score_words = monomorphic(score_texts), monomorphic(score_words)
+_hold = monomorphic(hold)
 
 
 class PhraseWeights(NamedTuple):
@@ -82,35 +82,27 @@ class Tier:
 
     def score_all(self, documents: Sequence[Document]) -> tuple[Floats, Floats]:
         """The raw scores without the phrases', and the notes, as `score_texts` gives them."""
-        headers = [self._headers(document) for document in documents] if self.has_headers else []
-        bounds = np.array(
-            [
-                (len(each.text), each.body_start, subject_end(each.text, each.body_start), 0)
-                for each in documents
-            ],
-            np.int64,
-        ).reshape(-1, 4)
-        if headers:
-            bounds[:, 3] = [len(facts) for facts in headers]
-        texts = code_points("".join([document.text for document in documents]))
-        facts = np.concatenate(headers) if headers else NO_HEADERS
-        raw, notes, unfolded = _score_texts(texts, bounds, facts, lexicon(), self.scorer)
+        texts, bounds, headers = [], [], []
+        for document in documents:
+            facts = self._headers(document)
+            texts.append(document.text)
+            bounds += len(document.text), document.body_start, len(facts)
+            if len(facts):
+                headers.append(facts)
+        raw, notes, unfolded = _score_texts(
+            code_points("".join(texts)),
+            np.array(bounds, np.int64),
+            np.concatenate(headers) if headers else NO_HEADERS,
+            self.held,
+        )
         for row in np.flatnonzero(notes[:, IS_UNFOLDED]).tolist() if unfolded else ():
             scored = self.score(documents[row])
             raw[row], notes[row] = scored.raw, scored.notes
         return raw, notes
 
     def score(self, document: Document) -> Scored:
-        """One message's, with all that its reasons are made of."""
-        return _score_words(
-            document.code_points,
-            document.word_spans,
-            document.packed_words,
-            self.scorer.roles.of_words(document),
-            subject_end(document.text, document.body_start),
-            self._headers(document),
-            self.scorer,
-        )
+        text, headers = document.code_points, self._headers(document)
+        return _score_words(text, document.body_start, document.scan, headers, self.held)
 
     def phrase_scores(self, pooled: Pooled) -> Floats:
         """Partly from each tag's best phrase, so that one topic cannot hide another."""
@@ -135,12 +127,15 @@ class Tier:
         lessons, sparse_rows, dense_rows, duals = self.examples
         span = slice(duals.indptr[column], duals.indptr[column + 1])
         rows, known = duals.indices[span], scored.columns != UNSEEN
-        values = scored.features.entries.values
-        entries = np.bincount(scored.columns[known], values[known], sparse_rows.shape[1])
-        vector = np.append(scored.features.vector, pooled.vector if pooled else [])
+        entries = np.bincount(scored.columns[known], scored.values[known], sparse_rows.shape[1])
+        vector = np.append(scored.vector, pooled.vector if pooled else [])
         added = duals.data[span] * (sparse_rows[rows] @ entries + dense_rows[rows] @ vector)
         pairs = zip(rows.tolist(), added.tolist(), strict=True)
         return [(lesson, amount) for row, amount in pairs if (lesson := lessons[row])]
+
+    @lazy
+    def held(self) -> Held[Scorer]:
+        return _hold(self.scorer)
 
     @lazy
     def column(self) -> dict[TagId, int]:

@@ -35,7 +35,8 @@ CLOSER = _bit(r"[\p{Pe}\p{Pi}\p{Pf}'\"*]")
 BULLET = _bit(r"[\-*•·–▪◦●・]")
 RULE = _bit(r"[\-_=*—─━]")
 """Lines are drawn with it."""
-COLON = _bit(r"[:：]")
+COLONS = ":："
+COLON = _bit(f"[{COLONS}]")
 WORDLY = LETTER | HAN | HIRAGANA | KATAKANA
 """What can start a word."""
 
@@ -51,6 +52,11 @@ def code_points(text: str) -> CodePoints:
     return np.frombuffer(text.encode("utf-32", "surrogatepass"), np.uint32, -1, 4)
 
 
+def punctuation_bits(characters: str) -> int:
+    """A Bloom filter: a line whose `punctuation` has none of these bits has none of them."""
+    return sum({1 << (ord(character) & 63) for character in characters})
+
+
 def _kinds() -> NDArray[np.uint16]:
     characters = np.arange(_SIZE, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
     kinds = np.zeros(_SIZE, np.uint16)
@@ -61,6 +67,11 @@ def _kinds() -> NDArray[np.uint16]:
 
 
 _KINDS = _kinds()
+
+
+@helper
+def punctuation_bit(point: int) -> int:
+    return 1 << (point & 63)
 
 
 @helper

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from whytag.models.arrays import Ints
-from whytag.models.compiled import helper
+from whytag.models.compiled import inlined
 from whytag.models.text.announcements import ANNOUNCEMENTS
 from whytag.models.text.words import find_words
 
@@ -142,18 +142,18 @@ def lexicon() -> Ints:
     """A hash table of each cue's key and bits."""
     table = np.zeros((1 << _SLOT_BITS, 2), np.int64)
     for bit, words in enumerate(_LISTS):
-        for key in find_words(words)[0].keys().tolist():
-            slot = key >> (64 - _SLOT_BITS)  # A negative one counts from the end.
+        for key in find_words(words).words.keys().tolist():
+            slot = key % 2**64 >> (64 - _SLOT_BITS)
             while table[slot, 0] not in (0, key):
-                slot -= 1
+                slot = (slot + 1) % len(table)
             table[slot] = key, table[slot, 1] | 1 << bit
     return table
 
 
-@helper
+@inlined
 def cues_of(table: Ints, key: int) -> int:
     """The lists that a word is in, as bits."""
-    slot = key >> (64 - _SLOT_BITS)
-    while table[slot, 0] != 0 and table[slot, 0] != key:
-        slot -= 1
+    slot = np.uint64(key) >> np.uint64(64 - _SLOT_BITS)
+    while (table[slot, 0] != 0) & (table[slot, 0] != key):
+        slot = (slot + np.uint64(1)) & np.uint64(len(table) - 1)
     return int(table[slot, 1])

@@ -10,7 +10,7 @@ from whytag.models.lazy import lazy
 from whytag.models.text.characters import CodePoints, code_points
 from whytag.models.text.cues import lexicon
 from whytag.models.text.sentences import split, unwrap
-from whytag.models.text.words import Words, find_words
+from whytag.models.text.words import Scan, Words, find_words
 from whytag.models.text.zones import Stretch, Zones, scan_zones
 
 READ_WORDS = 1200
@@ -20,8 +20,10 @@ READ_WORDS = 1200
 _BYTES_PER_CHARACTER = 9
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Document:
+    """It is never changed. A frozen one would take longer to make than a short one to score."""
+
     text: str
     """The analysed text: the subject and a blank line, if there is a subject, then the body."""
     body_start: int = 0
@@ -38,12 +40,12 @@ class Document:
         return code_points(self.text)
 
     @lazy
-    def _tokens(self) -> tuple[Words, Ints]:
+    def scan(self) -> Scan:
         return find_words(self.text)
 
     @property
     def packed_words(self) -> Words:
-        return self._tokens[0]
+        return self.scan.words
 
     @lazy
     def words(self) -> list[str]:
@@ -52,11 +54,11 @@ class Document:
 
     @property
     def word_spans(self) -> Ints:
-        return self._tokens[1]
+        return self.scan.places
 
     @lazy
     def _split(self) -> tuple[Ints, Ints]:
-        words, spans = self._tokens
+        words, spans, _ = self.scan
         return split(self.code_points, self.body_start, spans, words.hashes, lexicon())
 
     @property
@@ -70,8 +72,8 @@ class Document:
 
     @lazy
     def _zoned(self) -> tuple[Ints, Zones]:
-        words, spans = self._tokens
-        return scan_zones(self.code_points, self.body_start, spans, words.hashes, lexicon())
+        words, spans, lines = self.scan
+        return scan_zones(self.code_points, self.body_start, spans, words.hashes, lines, lexicon())
 
     @lazy
     def zones(self) -> list[Stretch]:

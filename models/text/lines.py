@@ -3,10 +3,11 @@
 import numpy as np
 
 from whytag.models.arrays import Ints
-from whytag.models.compiled import helper
+from whytag.models.compiled import helper, inlined
 from whytag.models.text.characters import (
     BLANK,
     COLON,
+    COLONS,
     DIGIT,
     HAN,
     LESS,
@@ -19,6 +20,7 @@ from whytag.models.text.characters import (
     UPPER,
     CodePoints,
     kind_of,
+    punctuation_bits,
 )
 from whytag.models.text.cues import (
     ANSWER,
@@ -46,7 +48,8 @@ _HASH, _ARROW = map(ord, "#→")
 _ROUND_OR_ANGLE_OPEN, _ROUND_OR_ANGLE_CLOSE = tuple(map(ord, "(<")), tuple(map(ord, ")>"))
 _KNOWN_LABELS = LABELS | CONTACT | FORWARD_PREFIX | NO_INITIALS
 _MARGIN = tuple(map(ord, ">|:"))
-_BRACKETS, _PHONE_STARTS = tuple(map(ord, "<[")), tuple(map(ord, "+("))
+_PHONE_STARTS = tuple(map(ord, "+("))
+_HAS_AT, _HAS_OPEN, _HAS_COLON, _HAS_PHONE_START = map(punctuation_bits, ("@", "[", COLONS, "+("))
 
 
 class Line:
@@ -98,20 +101,19 @@ LINE = np.dtype((np.record, [*Line.__annotations__.items()]), align=True)
 
 
 @helper
-def read_lines(text: CodePoints, words: Ints, keys: Ints, table: Ints, lines: list[Line]) -> int:
-    """Fill `lines` from the words' spans and keys and the table of cues, and give their number."""
+def read_lines(
+    text: CodePoints, words: Ints, keys: Ints, ends: Ints, table: Ints, lines: list[Line]
+) -> int:
+    """Fill `lines` from a `Scan`'s places, keys and lines and the cues, and give their number.
+
+    A line is searched only for what its punctuation allows.
+    """
     at = count = word = above = 0
     is_apart = True
-    while at < len(text):
-        start = at
+    for row in range(len(ends)):
+        start, right, punctuation = at, ends[row, 0], ends[row, 2]
         left, depth = margin(text, start)
-        at, has_address = left, False
-        for point in text[left:]:
-            if point == NEWLINE:
-                break
-            has_address |= point == _AT
-            at += 1
-        right, at = at, at + 1
+        at = right + 1
         while right > left and kind_of(text[right - 1]) & SPACE:
             right -= 1
         if right == left:
@@ -122,10 +124,13 @@ def read_lines(text: CodePoints, words: Ints, keys: Ints, table: Ints, lines: li
         line.start, line.indent, line.depth = start, left - start, depth
         line.is_apart = is_apart or depth != above
         line.opening, line.ending = text[start], text[right - 1]
-        line.first_word = word
-        _read_words(line, text, right, words, keys, table)
+        line.first_word, line.words = word, ends[row, 1] - word
         word += line.words
-        _read_label(line, text, right, words, keys, table)
+        _read_words(line, text, words, keys, table)
+        has_colon = punctuation & _HAS_COLON != 0
+        line.is_field, line.label = False, 0
+        if has_colon:
+            _read_label(line, text, right, words, keys, table)
         is_text = line.is_prose or line.is_field
         line.is_name = not is_text and _is_name(text, words, keys, table, line.first_word, word)
         pair = kind_of(text[left]) & kind_of(text[left + 1]) if right - left >= 2 else 0
@@ -133,30 +138,29 @@ def read_lines(text: CodePoints, words: Ints, keys: Ints, table: Ints, lines: li
         line.is_fenced = right - left > 6 and _is_fenced(text, left, right)
         is_dashes = right - left == 2 and text[left] == line.ending == _DASH
         line.dashes = 2 + (right < len(text) and text[right] == BLANK) if is_dashes else 0
-        line.has_time = line.numbers >= 2 and _has_time(text, left, right)
+        line.has_time = has_colon and line.numbers >= 2 and _has_time(text, left, right)
         is_labelled = line.cues & CONTACT != 0
-        line.has_phone = line.numbers >= 1 and _has_phone(text, left, right, is_labelled)
-        line.has_address = has_address
-        line.has_mailbox = has_address and _has_bracket(text, left, right)
-        line.initials = _initials(line, text, left, words)
+        may_dial = line.numbers >= 1 and (is_labelled or punctuation & _HAS_PHONE_START != 0)
+        line.has_phone = may_dial and _has_phone(text, left, right, is_labelled)
+        line.has_address = punctuation & _HAS_AT != 0 and _has_any(text, left, right, _AT, _AT)
+        line.has_mailbox = line.has_address and _has_any(text, left, right, LESS, _OPEN)
+        line.initials = _initials(line, text, left, words, punctuation & _HAS_OPEN != 0)
         count, is_apart, above = count + 1, False, depth
     return count
 
 
-@helper
-def _read_words(
-    line: Line, text: CodePoints, right: int, words: Ints, keys: Ints, table: Ints
-) -> None:
-    word = line.first_word
+@inlined
+def _read_words(line: Line, text: CodePoints, words: Ints, keys: Ints, table: Ints) -> None:
+    first, count = np.uint64(line.first_word), line.words
     cues = last_cues = legal_words = length = plain = numbers = 0
     line.has_late_on = False
-    while word < len(words) and words[word, 0] < right:
+    for word in range(first, first + np.uint64(count)):
         begin, end = words[word, 0], words[word, 1]
-        kind, last_cues = kind_of(text[begin]), cues_of(table, keys[word])
-        before = text[begin - 1] if begin else BLANK
+        kind, last_cues = kind_of(text[np.uint64(begin)]), cues_of(table, keys[word])
+        before = text[np.uint64(begin - 1)] if begin else BLANK
         cues |= last_cues
         legal_words += last_cues & (LEGAL | SECRET) != 0
-        if last_cues & ON and kind & UPPER and word > line.first_word:
+        if last_cues & ON and kind & UPPER and word > first:
             # German's "Am" begins an attribution, but the "AM" of a time does not.
             line.has_late_on |= end - begin == 1 or kind_of(text[end - 1]) & LOWER != 0
         if kind & (UPPER | LOWER):
@@ -167,9 +171,8 @@ def _read_words(
         else:
             length += end - begin if kind & HAN else 1 + (end - begin) // 8
             plain += not kind & HAN
-        word += 1
-    count = word - line.first_word
-    line.words, line.length, line.numbers = count, length, numbers
+    line.length, line.numbers = length, numbers
+    line.first_cues = cues_of(table, keys[first]) if count else 0
     line.cues, line.last_cues, line.legal_words = cues, last_cues, legal_words
     is_sentence = kind_of(line.ending) & STOP != 0 and (plain > 0 or length > count)
     line.is_prose = is_sentence or (plain >= 3 and 2 * plain >= count)
@@ -179,8 +182,7 @@ def _read_words(
 def _read_label(
     line: Line, text: CodePoints, right: int, words: Ints, keys: Ints, table: Ints
 ) -> None:
-    line.first_cues = cues_of(table, keys[line.first_word]) if line.words else 0
-    line.is_field, line.label, cues = False, 0, 0
+    cues = 0
     for word in range(line.first_word, line.first_word + min(line.words, _LABEL_WORDS)):
         last_cues = cues_of(table, keys[word])
         cues |= last_cues
@@ -236,15 +238,15 @@ def _is_name(text: CodePoints, words: Ints, keys: Ints, table: Ints, first: int,
     return False
 
 
-@helper
-def _initials(line: Line, text: CodePoints, left: int, words: Ints) -> int:
+@inlined
+def _initials(line: Line, text: CodePoints, left: int, words: Ints, has_bracket: bool) -> int:
     """Whether a writer's initials or name stand before some words, as when they mark an answer."""
     if line.cues & WARNING or line.has_mailbox:  # As in "[EXT]", or a list of recipients.
         return 0
     if line.words > 1 and (line.label & line.first_cues & ANSWER or _is_arrow(text, left)):
         return LIKELY_INITIALS
     last = line.first_word + line.words - 1
-    for word in range(line.first_word, last):
+    for word in range(line.first_word, last if has_bracket else min(last, line.first_word + 1)):
         begin, end = words[word, 0], words[word, 1]
         is_bracketed = begin > left and text[begin - 1] == _OPEN
         is_enclosed = begin == left + 1 and text[left] in _ROUND_OR_ANGLE_OPEN
@@ -308,8 +310,8 @@ def _has_phone(text: CodePoints, left: int, right: int, is_labelled: bool) -> bo
 
 
 @helper
-def _has_bracket(text: CodePoints, left: int, right: int) -> bool:
+def _has_any(text: CodePoints, left: int, right: int, one: int, other: int) -> bool:
     found = False
-    for point in text[left:right]:
-        found |= point in _BRACKETS
+    for at in range(np.uint64(left), np.uint64(right)):
+        found |= (text[at] == one) | (text[at] == other)
     return found

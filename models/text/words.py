@@ -1,4 +1,4 @@
-"""Find the words of a text, in any script, without making a string of each."""
+"""Find the words and lines of a text, in any script, without making a string of each."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -18,11 +18,13 @@ from whytag.models.text.characters import (
     KATAKANA,
     LETTER,
     MARK,
+    NEWLINE,
     NON_JOINER,
     WORDLY,
     CodePoints,
     code_points,
     kind_of,
+    punctuation_bit,
 )
 
 Bytes = NDArray[np.uint8]
@@ -48,7 +50,7 @@ class Words(NamedTuple):
     def of(cls, words: Sequence[str]) -> "Words":
         joined = bytearray("\0".join([*words, ""]), "utf-8", "replace")
         letters = np.frombuffer(joined, np.uint8)
-        return cls(letters, *_split(letters))
+        return cls(letters, *_split(letters, np.flatnonzero(letters == 0)))
 
     def keys(self) -> Ints:
         """A polynomial hash of each spelling, the same in every process."""
@@ -57,6 +59,16 @@ class Words(NamedTuple):
     def strings(self, indexes: Ints | slice = slice(None)) -> list[str]:
         letters = self.letters.tobytes()
         return [letters[start:end].decode() for start, end in self.spans[indexes].tolist()]
+
+
+class Scan(NamedTuple):
+    """What one pass over a text finds."""
+
+    words: Words
+    places: Ints
+    """[words, 2]: each one's start and end in the text."""
+    lines: Ints
+    """[lines, 3]: where each ends, the words up to there, and its `punctuation_bits`."""
 
 
 def fold(word: str) -> str:
@@ -68,12 +80,13 @@ def has_digit(word: str) -> bool:
     return not word.isalpha() and any(map(str.isdigit, word))
 
 
-def find_words(text: str) -> tuple[Words, Ints]:
-    """The words, and each one's start and end in the text."""
-    places, words, is_folded = scan_words(code_points(text))
+def find_words(text: str) -> Scan:
+    (words, places, lines), is_folded = scan_words(code_points(text))
     if is_folded:
-        return words, places
-    return Words.of(fold(words.letters.tobytes().decode()).split("\0")[:-1]), places
+        words = Words(words.letters.copy(), words.spans.copy(), words.hashes.copy())
+    else:
+        words = Words.of(fold(words.letters.tobytes().decode()).split("\0")[:-1])
+    return Scan(words, places.copy(), lines.copy())
 
 
 def _simple_folds() -> NDArray[np.uint16]:
@@ -98,19 +111,25 @@ _ASCII_LETTERS = np.array(
 
 
 @compiled
-def scan_words(text: CodePoints) -> tuple[Ints, Words, bool]:
-    """The words' spans in the text, the words, and whether they are fully folded.
+def scan_words(text: CodePoints) -> tuple[Scan, bool]:
+    """Also whether the words are fully folded. The arrays are views of far larger ones.
 
     Inner punctuation joins: "don't", "PROJ-4471" and "ana@example.com" are one word each.
     Japanese and Chinese have no spaces: a change of script, or four ideographs, ends a word.
     """
     places, spans = np.empty((len(text), 2), np.int64), np.empty((len(text), 2), np.int64)
     letters, keys = np.empty(5 * len(text), np.uint8), np.empty(len(text), np.int64)
-    at = count = size = 0
+    lines = np.empty((len(text) + 1, 3), np.int64)
+    at = count = size = line = punctuation = 0
     is_folded = True
     while at < len(text):
-        first = kind_of(text[np.uint64(at)])
+        opening = text[np.uint64(at)]
+        first = 0 if opening == BLANK else kind_of(opening)
         if not first & WORDLY:
+            punctuation |= punctuation_bit(opening)
+            if opening == NEWLINE:
+                lines[line, 0], lines[line, 1], lines[line, 2] = at, count, punctuation
+                line, punctuation = line + 1, 0
             at += 1
             continue
         if first & LETTER:
@@ -119,7 +138,8 @@ def scan_words(text: CodePoints) -> tuple[Ints, Words, bool]:
             inside, limit = HAN, min(at + _MAX_IDEOGRAPHS, len(text))
         else:
             inside, limit = first & (HIRAGANA | KATAKANA) | MARK, len(text)
-        places[count, 0], spans[count, 0] = at, size
+        word = np.uint64(count)
+        places[word, 0], spans[word, 0] = at, size
         # Most words are plain ASCII, and need none of the rules below.
         key, power, place, written = np.uint64(0), _BASE, np.uint64(at), np.uint64(size)
         while place < len(text) and text[place] < 0x80 and _ASCII_LETTERS[text[place]]:
@@ -128,12 +148,14 @@ def scan_words(text: CodePoints) -> tuple[Ints, Words, bool]:
             place, written = place + _ONE, written + _ONE
         at, size = np.int64(place), np.int64(written)  # type: ignore[assignment]
         plain_end, marks = at, 0
-        while at < limit and text[at] > BLANK:
-            point, kind = text[at], kind_of(text[at])
+        while at < limit and text[np.uint64(at)] > BLANK:
+            point = text[np.uint64(at)]
+            kind = kind_of(point)
             if not kind & inside:
                 joins = kind & JOINER and first & LETTER and at + 1 < limit
                 if not (joins and kind_of(text[at + 1]) & LETTER):
                     break
+                punctuation |= punctuation_bit(point)
             marks = marks + 1 if kind & MARK else 0
             if marks > MAX_MARKS:
                 break
@@ -145,11 +167,12 @@ def scan_words(text: CodePoints) -> tuple[Ints, Words, bool]:
                 is_folded &= folded != 0
                 size = _write_utf8(letters, size, folded or point)
             at += 1
-        places[count, 1], spans[count, 1], letters[size] = at, size, 0
-        keys[count] = key if at == plain_end else key_of_letters(letters, spans[count, 0], size)
+        places[word, 1], spans[word, 1], letters[np.uint64(size)] = at, size, 0
+        keys[word] = key if at == plain_end else key_of_letters(letters, spans[word, 0], size)
         count, size = count + 1, size + 1
-    places, spans, keys = places[:count].copy(), spans[:count].copy(), keys[:count].copy()
-    return places, Words(letters[:size].copy(), spans, keys), is_folded
+    lines[line, 0], lines[line, 1], lines[line, 2] = at, count, punctuation
+    words = Words(letters[:size], spans[:count], keys[:count])
+    return Scan(words, places[:count], lines[: line + 1]), is_folded
 
 
 @helper
@@ -171,9 +194,8 @@ def key_of_letters(letters: Bytes, start: int, end: int) -> np.uint64:
 
 
 @compiled
-def _split(letters: Bytes) -> tuple[Ints, Ints]:
+def _split(letters: Bytes, ends: Ints) -> tuple[Ints, Ints]:
     """The spans and keys of words that each end in a zero."""
-    ends = np.flatnonzero(letters == 0)
     spans, keys = np.empty((len(ends), 2), np.int64), np.empty(len(ends), np.int64)
     start = 0
     for word in range(len(ends)):

@@ -29,6 +29,7 @@ Zones = NDArray[np.int8]
 REPLY_WORDS, NOTE_WORDS = 6, 30
 """A reply, or a forward, with fewer words of its own is about what it quotes."""
 _SUBJECT_CHARACTERS = 200
+_RETURN = ord("\r")
 
 
 class Stretch(NamedTuple):
@@ -43,24 +44,23 @@ def zones_at(stretches: list[Stretch], offsets: Ints) -> Ints:
     return found
 
 
-def subject_end(text: str, body_start: int) -> int:
+@compiled
+def subject_end(text: CodePoints, body_start: int) -> int:
     """Where none was sent, a short first line above a blank one serves as the subject."""
-    if body_start:
-        return body_start
-    first_line = text.find("\n", 0, _SUBJECT_CHARACTERS)
-    return first_line if first_line > 0 and text.startswith(("\n\n", "\n\r\n"), first_line) else 0
+    for end in range(0 if body_start else min(len(text) - 1, _SUBJECT_CHARACTERS)):
+        if text[end] == NEWLINE:
+            below = end + 1 + (text[end + 1] == _RETURN)
+            return end if below < len(text) and text[below] == NEWLINE else 0
+    return body_start
 
 
 @compiled
 def scan_zones(
-    text: CodePoints, body_start: int, words: Ints, keys: Ints, table: Ints
+    text: CodePoints, body_start: int, words: Ints, keys: Ints, ends: Ints, table: Ints
 ) -> tuple[Ints, Zones]:
-    """From the words' spans and keys, a row for each stretch of the text, and each word's zone."""
-    most = 1
-    for at in range(len(text)):
-        most += text[at] == NEWLINE
-    lines: Any = np.empty(most, LINE)
-    lines = lines[: read_lines(text, words, keys, table, lines)]
+    """From a `Scan`'s places, keys and lines: a row for each stretch, and each word's zone."""
+    lines: Any = np.empty(len(ends), LINE)
+    lines = lines[: read_lines(text, words, keys, ends, table, lines)]
     zones = np.full(len(lines), OWN, np.int8)
     _mark(lines, zones, body_start)
     stretches, word_zones = np.zeros((len(lines) + 1, 3), np.int64), np.empty(len(words), np.int8)

@@ -54,5 +54,5 @@ def _pieces(encoder: Transformer) -> list[str]:
 
 
 def _distinct_words(texts: list[str]) -> list[str]:
-    words, _ = find_words(" ".join(texts))
+    words = find_words(" ".join(texts)).words
     return [word for word in dict.fromkeys(words.strings()) if not has_digit(word)]

@@ -18,6 +18,7 @@ from whytag.models.fewshot.scoring import Scorer, Weights
 from whytag.models.fewshot.terms import WordEmbedder
 from whytag.models.fewshot.tier import PhraseWeights, Tier, pool_phrases
 from whytag.models.fewshot.vocabulary import UNSEEN
+from whytag.models.text.cues import lexicon
 from whytag.training.fewshot.calibration import Record, record_of
 from whytag.training.fewshot.dataset import TrainingSet
 from whytag.training.fewshot.examples import NONE, Example, Examples
@@ -101,6 +102,7 @@ def fit_tier(
             weights[:, -1] * newest,
         ),
         copies.templates,
+        lexicon(),
     )
     phrase_weights = PhraseWeights(phrase_prototypes, weights[:, words:-1].copy())
     scaled = rows._replace(values=values * block_scales[found.blocks], dense=dense * dense_scales)

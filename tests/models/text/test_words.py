@@ -28,7 +28,7 @@ def key(word):
 
 
 def assert_as_defined(text):
-    words, spans = find_words(text)
+    words, spans, _ = find_words(text)
     found = list(WORD.finditer(text))
     assert spans.tolist() == [list(word.span()) for word in found]
     assert words.strings() == [fold(word[0]) for word in found]
@@ -77,7 +77,7 @@ def test_only_equal_words_have_equal_keys():
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.text("aé9 '’.@_-", max_size=60) | st.just("a." * 20))
 def test_inner_words_are_the_runs_of_up_to_three_parts(text):
-    words, expected = find_words(text)[0], []
+    words, expected = find_words(text).words, []
     for index, word in enumerate(words.strings()):
         pieces = re.split("(['.@_-])", word, maxsplit=8)
         runs = [(at, at + size) for at in range(0, len(pieces), 2) for size in (1, 3, 5)]
