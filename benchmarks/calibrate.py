@@ -84,7 +84,7 @@ def _shows_highlights(row: Row) -> bool:
 def _words(defaults: Defaults, model: FewShotModel, row: Row) -> tuple[np.ndarray, np.ndarray]:
     document = to_document(row)
     [(raw, notes, explanation)] = model.judge_all([document], defaults.run)
-    [scores] = model.calibrated([document], raw[None], notes[None])
+    [scores] = model.calibrated([document], raw, notes)
     flags = np.zeros(len(document.word_spans), bool)
     for span in row["rationales"]:
         flags[document.words_within(span["start"], span["end"])] = True

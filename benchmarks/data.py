@@ -80,11 +80,10 @@ def to_reply(model: Model, document: Document, prediction: Prediction) -> Row:
     best = [max(scores, key=scores.__getitem__)] if model.single_label else given
     reply: Row = {"scores": scores, "tags": best}
     if (reasons := prediction.reasons) and reasons.rationale is not None:
-        starts, ends = document.word_spans.T.tolist()
+        starts, ends = reasons.words.T.tolist()
         reply["tokens"] = {"start": starts, "end": ends, "rationale": reasons.rationale.tolist()}
-        spans = document.sentences if reasons.sentences is None else reasons.sentences
         reply["sentences"] = [
             {"start": start, "end": end, "attention": float(attention)}
-            for (start, end), attention in zip(spans, reasons.attention, strict=True)
+            for (start, end), attention in zip(reasons.sentences, reasons.attention, strict=True)
         ]
     return reply

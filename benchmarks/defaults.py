@@ -60,7 +60,7 @@ class Defaults:
         if model.phrase_embedder is None:
             return model.raw_scores(documents)
         judged = [model.judge(each, phrases_of(self._read(model, each))) for each in documents]
-        return np.array([each.raw for each in judged]), np.array([each.notes for each in judged])
+        return np.vstack([each.raw for each in judged]), np.vstack([each.notes for each in judged])
 
     def replies(
         self,

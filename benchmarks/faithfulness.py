@@ -8,7 +8,6 @@ from statistics import fmean
 import numpy as np
 
 from whytag.models.embeddings.transformer import Run
-from whytag.models.evidence import find_evidence
 from whytag.models.protocol import Model
 from whytag.models.text.document import Document
 
@@ -28,8 +27,7 @@ def _falls(model: Model, document: Document, run: Run) -> tuple[float, float] | 
     if prediction.scores[tag] < 0.5 or prediction.reasons is None:
         return None
     cited = np.zeros(len(document.words), bool)
-    reasons = prediction.reasons
-    for start, end, _ in find_evidence(document, reasons.support(tag), reasons.sentences):
+    for start, end, _ in prediction.reasons.evidence(tag):
         cited[document.words_within(start, end)] = True
     evidence, rest = np.flatnonzero(cited).tolist(), np.flatnonzero(~cited).tolist()
     others = random.Random(0).sample(rest, min(len(evidence), len(rest)))

@@ -4,7 +4,6 @@ import numpy as np
 
 from whytag.models.arrays import Floats, Ints
 from whytag.models.compiled import compiled, helper
-from whytag.models.text.document import Document
 
 MAX_SPANS = 3
 _REACH = 12
@@ -15,23 +14,17 @@ _WEAKEST = 0.4
 Span = tuple[int, int, float]
 
 
-def find_evidence(document: Document, support: Floats, sentences: Ints | None = None) -> list[Span]:
+def find_evidence(words: Ints, sentences: Ints, support: Floats) -> list[Span]:
     """Up to three spans as (start, end, score), best first, each inside one sentence.
 
-    `sentences` are those of the model's `Reasons`.
+    `words` and `sentences` have each one's start and end.
     """
-    words = document.word_spans
-    if sentences is None:
-        homes = document.sentence_of_word
-    else:
-        homes = sentences[:, 0].searchsorted(words[:, 0], "right")
-    return _find_spans(words, homes, np.array(support, np.float32))
+    return _find_spans(words, sentences, np.array(support[: len(words)], np.float32))
 
 
 @compiled
-def _find_spans(words: Ints, sentence_of: Ints, support: Floats) -> list[Span]:
+def _find_spans(words: Ints, sentences: Ints, support: Floats) -> list[Span]:
     """It overwrites the support of the words that it takes."""
-    support = support[: len(words)]
     spans: list[Span] = []
     weakest = 0.0
     while len(spans) < MAX_SPANS:
@@ -41,19 +34,32 @@ def _find_spans(words: Ints, sentence_of: Ints, support: Floats) -> list[Span]:
                 peak, score = word, support[word]
         if score <= 0 or score < weakest:
             break
-        first, last = _grow(sentence_of, support, peak, -1), _grow(sentence_of, support, peak, 1)
+        bounds = _sentence_around(words, sentences, peak)
+        first, last = _grow(words, bounds, support, peak, -1), _grow(words, bounds, support, peak, 1)
         spans.append((words[first, 0], words[last, 1], score))
-        support[first : last + 1] = -1
+        for word in range(first, last + 1):
+            support[word] = -1
         weakest = max(weakest, _WEAKEST * score)
     return spans
 
 
 @helper
-def _grow(sentence_of: Ints, support: Floats, peak: int, step: int) -> int:
+def _sentence_around(words: Ints, sentences: Ints, word: int) -> tuple[int, int]:
+    """Where the word's sentence starts, and where the next one does."""
+    start = 0
+    for sentence in range(len(sentences)):
+        if sentences[sentence, 0] > words[word, 0]:
+            return start, sentences[sentence, 0]
+        start = sentences[sentence, 0]
+    return start, words[-1, 1]
+
+
+@helper
+def _grow(words: Ints, sentence: tuple[int, int], support: Floats, peak: int, step: int) -> int:
     """The last strong word on one side of the peak, bridging a few weak ones such as "is"."""
-    sentence, strong, edge = sentence_of[peak], _EDGE * support[peak], peak
+    strong, edge = _EDGE * support[peak], peak
     for at in range(peak + step, min(max(peak + step * _REACH, -1), len(support)), step):
-        if sentence_of[at] != sentence or support[at] < 0:
+        if not sentence[0] <= words[at, 0] < sentence[1] or support[at] < 0:
             break
         if support[at] >= strong:
             edge = at

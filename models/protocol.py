@@ -3,12 +3,17 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
+import numpy as np
+
 from whytag.models.arrays import Flags, Floats, Ints
 from whytag.models.embeddings.transformer import Run
+from whytag.models.evidence import Span, find_evidence
 from whytag.models.text.document import Document
 
 TagId = str
 CueKind = Literal["sender", "recipient", "list", "thread"]
+
+NO_SPANS: Ints = np.zeros((0, 2), np.int64)
 
 
 class Cue(NamedTuple):
@@ -21,16 +26,20 @@ class Cue(NamedTuple):
 
 
 class Reasons(NamedTuple):
+    words: Ints
+    """Each one's start and end in the text."""
+    sentences: Ints
     attention: Floats
     """Each sentence's share of the decision; sums to 1."""
     rationale: Floats | None
     """The probability that the owner would highlight each word, where the model has one."""
     support: Callable[[int], Floats]
     """For the tag at an index, how strongly each word speaks for it, from 0 to 1."""
-    sentences: Ints | None = None
-    """The spans that `attention` is for, where they are not the document's own `sentences`."""
     cues: Callable[[int], list[Cue]] | None = None
     """For the tag at an index, the strongest first. The papers' models have none."""
+
+    def evidence(self, column: int) -> list[Span]:
+        return find_evidence(self.words, self.sentences, self.support(column))
 
 
 class Prediction(NamedTuple):

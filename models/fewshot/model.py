@@ -24,7 +24,7 @@ from whytag.models.fewshot.scoring import IS_COPY, TRUNCATED
 from whytag.models.fewshot.terms import WordEmbedder
 from whytag.models.fewshot.tier import Tier
 from whytag.models.lazy import lazy
-from whytag.models.protocol import Prediction, Reasons, SecondModel, TagId
+from whytag.models.protocol import Prediction, SecondModel, TagId
 from whytag.models.text.document import Document
 from whytag.models.text.zones import OWN, QUOTED
 
@@ -48,6 +48,7 @@ class Judged(NamedTuple):
     """All that the model has worked out about one message."""
 
     raw: Floats
+    """[1, tags]"""
     notes: Floats
     explanation: Explanation
 
@@ -103,10 +104,11 @@ class FewShotModel:
         predictions = []
         for document, judged in zip(documents, self.judge_all(documents, run), strict=True):
             raw, notes, explanation = judged
-            scores = self.calibrated([document], raw[None], notes[None])[0]
-            reasons = self._reasons(document, explanation, scores) if explain else None
+            scores = self.calibrated([document], raw, notes)[0]
+            reasons = explanation.reasons(self.tags, scores, self.highlighter) if explain else None
             precedents = partial(self._precedents, document, explanation)
-            predictions.append(Prediction(scores, reasons, bool(notes[TRUNCATED]), precedents))
+            is_cut = bool(notes.item(TRUNCATED))
+            predictions.append(Prediction(scores, reasons, is_cut, precedents))
         return predictions
 
     def defers(self, scores: Floats, thresholds: Floats, second: SecondModel | None) -> Flags:
@@ -125,7 +127,7 @@ class FewShotModel:
 
     def judge_all(self, documents: Sequence[Document], run: Run) -> list[Judged]:
         if not (embedder := self.phrase_embedder):
-            return [self.judge(document) for document in documents]
+            return [*map(self.judge, documents)]
         roles = self.tiers[0].scorer.roles
         words = max(tier.scorer.settings.encoded_words for tier in self.tiers)
         plans = [embedder.windows(d, roles.of_words(d), (OWN, QUOTED), words) for d in documents]
@@ -142,7 +144,7 @@ class FewShotModel:
             phrase_of_word[encoded.indexes] = place[phrase_of]
             judged.append(self.judge(document, phrases, InContext(encoded, phrase_of_word)))
             if is_cut or encoded.truncated:
-                judged[-1].notes[TRUNCATED] = 1
+                judged[-1].notes[0, TRUNCATED] = 1
         return judged
 
     def judge(
@@ -151,10 +153,10 @@ class FewShotModel:
         tokens = phrases.tokens(self.tiers[0].scorer.roles) if phrases else None
         verdicts, parts = [], []
         for tier in self.tiers:
-            scored, pooled = tier.score(document), tier.pooled(tokens) if tokens else None
-            verdicts.append(Verdict(tier, scored, pooled))
-            raw = scored.raw + tier.phrase_scores(pooled) if pooled else scored.raw
-            parts.append((raw, scored.notes))
+            raw, notes, scored = tier.score(document)
+            pooled = tier.pooled(tokens) if tokens else None
+            verdicts.append(Verdict(tier, raw, scored, pooled))
+            parts.append((raw + tier.phrase_scores(pooled) if pooled else raw, notes))
         raw, notes = self._added(parts) if self.is_provisional else parts[0]
         return Judged(raw, notes, Explanation(document, verdicts, context))
 
@@ -172,7 +174,7 @@ class FewShotModel:
         (old, old_notes), (new, new_notes) = parts
         kept, columns = self._first_tiers_columns
         raw = new.copy()
-        raw[..., columns] += old[..., kept]
+        raw[:, columns] += old[:, kept]
         return raw, np.maximum(old_notes, new_notes)
 
     @lazy
@@ -192,20 +194,6 @@ class FewShotModel:
         ]
         salient = np.unique(np.concatenate([tier.copies.salient for tier in self.tiers]))
         return overridden(scores, self.tags, document, originals, salient)
-
-    def _reasons(self, document: Document, explanation: Explanation, scores: Floats) -> Reasons:
-        if self.tags:
-            best = int(scores.argmax())
-            tag = self.tags[best]
-            rationale = self.highlighter.probabilities(explanation.signals(tag), scores.item(best))
-        else:
-            tag, rationale = None, np.zeros(len(document.word_spans), np.float32)
-        return Reasons(
-            attention=explanation.attention(tag),
-            rationale=rationale,
-            support=lambda column: explanation.support(self.tags[column]),
-            cues=lambda column: explanation.cues(self.tags[column]),
-        )
 
     def _precedents(
         self, document: Document, explanation: Explanation | None, column: int

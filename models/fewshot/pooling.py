@@ -11,6 +11,7 @@ from whytag.models.compiled import compiled, helper, inlined
 
 vectorised = partial(compiled, fastmath=True)
 """For loops whose sums may be reordered, so that they run on vector instructions."""
+vectorised_helper = partial(helper, fastmath=True)
 
 _INT16_PEAK = 8192
 

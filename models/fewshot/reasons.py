@@ -65,18 +65,6 @@ def attention(weights: Floats, token_of_word: Int32s, sentence_of_word: Ints, si
 
 
 @vectorised
-def support(added: Floats, token_of_word: Int32s) -> Floats:
-    """What each word added to a score, as a share of the most that any did."""
-    most, shares = np.float32(1e-9), np.zeros(len(token_of_word), np.float32)
-    for value in added:
-        most = max(most, value)
-    for word, token in enumerate(token_of_word):
-        if token >= 0:
-            shares[word] = max(added[token], 0) / most
-    return shares
-
-
-@vectorised
 def _blurred_sum(signals: Floats, coefficients: Floats, decay: float, level: float) -> Floats:
     words = signals.shape[1]
     total = np.zeros(words, np.float32)

@@ -7,23 +7,24 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from whytag.models.arrays import Floats, Ints
+from whytag.models.arrays import Floats
 from whytag.models.compiled import monomorphic
 from whytag.models.fewshot.blocks import FIRST_HEADER
 from whytag.models.fewshot.config import FeatureSettings
 from whytag.models.fewshot.copies import Copies, Taught
 from whytag.models.fewshot.features import NO_HEADERS, header_keys
 from whytag.models.fewshot.pooling import Directions, Tokens, biased, pool, unit_length
-from whytag.models.fewshot.scoring import IS_UNFOLDED, Scored, Scorer, score_texts, score_words
+from whytag.models.fewshot.scoring import IS_UNFOLDED, Scored, Scorer, features_of, score_texts
 from whytag.models.fewshot.vocabulary import UNSEEN
 from whytag.models.held import Held, hold
 from whytag.models.lazy import lazy
-from whytag.models.protocol import TagId
+from whytag.models.protocol import NO_SPANS, TagId
 from whytag.models.text.characters import code_points
 from whytag.models.text.document import Document
+from whytag.models.text.words import Words
 
-_score_texts, _score_words = monomorphic(score_texts), monomorphic(score_words)
-_hold = monomorphic(hold)
+_score_texts, _hold = monomorphic(score_texts), monomorphic(hold)
+_NO_WORDS = Words(np.zeros(0, np.uint8), NO_SPANS, np.zeros(0, np.int64))
 
 
 class PhraseWeights(NamedTuple):
@@ -82,27 +83,20 @@ class Tier:
 
     def score_all(self, documents: Sequence[Document]) -> tuple[Floats, Floats]:
         """The raw scores without the phrases', and the notes, as `score_texts` gives them."""
-        texts, bounds, headers = [], [], []
-        for document in documents:
-            facts = self._headers(document)
-            texts.append(document.text)
-            bounds += len(document.text), document.body_start, len(facts)
-            if len(facts):
-                headers.append(facts)
-        raw, notes, unfolded = _score_texts(
-            code_points("".join(texts)),
-            np.array(bounds, np.int64),
-            np.concatenate(headers) if headers else NO_HEADERS,
-            self.held,
-        )
-        for row in np.flatnonzero(notes[:, IS_UNFOLDED]).tolist() if unfolded else ():
-            scored = self.score(documents[row])
-            raw[row], notes[row] = scored.raw, scored.notes
+        raw, notes, _ = self._score(documents, _NO_WORDS)
+        for row, is_unfolded in enumerate(notes[:, IS_UNFOLDED].tolist()):
+            if is_unfolded:
+                document = documents[row]
+                raw[row], notes[row], _ = self._score([document], document.packed_words)
         return raw, notes
 
-    def score(self, document: Document) -> Scored:
-        text, headers = document.code_points, self._headers(document)
-        return _score_words(text, document.body_start, document.scan, headers, self.held)
+    def score(self, document: Document) -> tuple[Floats, Floats, Held[Scored]]:
+        """Like `score_all` for one message, and with all that its reasons are made of."""
+        raw, notes, scored = self._score([document], _NO_WORDS)
+        if scored is None:
+            raw, notes, scored = self._score([document], document.packed_words)
+        assert scored is not None
+        return raw, notes, scored
 
     def phrase_scores(self, pooled: Pooled) -> Floats:
         """Partly from each tag's best phrase, so that one topic cannot hide another."""
@@ -119,16 +113,17 @@ class Tier:
         return pool_phrases(tokens, self.phrases.prototypes, self.scorer.settings)
 
     def precedents(
-        self, scored: Scored, pooled: Pooled | None, column: int
+        self, scored: Held[Scored], pooled: Pooled | None, column: int
     ) -> list[tuple[Taught, float]]:
         """What each of a tag's own examples added to its score."""
         if self.examples is None:
             return []
         lessons, sparse_rows, dense_rows, duals = self.examples
         span = slice(duals.indptr[column], duals.indptr[column + 1])
-        rows, known = duals.indices[span], scored.columns != UNSEEN
-        entries = np.bincount(scored.columns[known], scored.values[known], sparse_rows.shape[1])
-        vector = np.append(scored.vector, pooled.vector if pooled else [])
+        columns, values, words = features_of(scored)
+        rows, known = duals.indices[span], columns != UNSEEN
+        entries = np.bincount(columns[known], values[known], sparse_rows.shape[1])
+        vector = np.append(words, pooled.vector if pooled else [])
         added = duals.data[span] * (sparse_rows[rows] @ entries + dense_rows[rows] @ vector)
         pairs = zip(rows.tolist(), added.tolist(), strict=True)
         return [(lesson, amount) for row, amount in pairs if (lesson := lessons[row])]
@@ -145,8 +140,19 @@ class Tier:
     def has_headers(self) -> bool:
         return bool(self.scorer.head.used[FIRST_HEADER:].any())
 
-    def _headers(self, document: Document) -> Ints:
-        return header_keys(document) if self.has_headers else NO_HEADERS
+    def _score(
+        self, documents: Sequence[Document], folded: Words
+    ) -> tuple[Floats, Floats, Held[Scored] | None]:
+        texts, bounds, headers = [], [], []
+        for document in documents:
+            facts = header_keys(document) if self.has_headers else NO_HEADERS
+            texts.append(document.text)
+            bounds += len(document.text), document.body_start, len(facts)
+            if len(facts):
+                headers.append(facts)
+        facts = np.concatenate(headers) if headers else NO_HEADERS
+        points = code_points("".join(texts))
+        return _score_texts(points, np.array(bounds, np.int64), facts, folded, self.held)
 
 
 def pool_phrases(tokens: Tokens, prototypes: Directions, settings: FeatureSettings) -> Pooled:

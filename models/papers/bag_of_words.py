@@ -104,9 +104,8 @@ class BagOfWords(HeadedModel):
         if "calibration" in self.tensors:
             slope, intercept = self.tensors["calibration"]
             rationale = by_word(sigmoid(slope * similarity + intercept))
-        reasons = Reasons(
-            shares(weights.astype(np.float32)), rationale, support, document.sentences
-        )
+        attention = shares(weights.astype(np.float32))
+        reasons = Reasons(document.word_spans, document.sentences, attention, rationale, support)
         return Prediction(scores, reasons, truncated=unread > 0)
 
 

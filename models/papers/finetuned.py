@@ -23,7 +23,7 @@ from whytag.models.embeddings.transformer import (
 from whytag.models.errors import ModelError
 from whytag.models.papers.document import PaperDocument
 from whytag.models.papers.head import softmax
-from whytag.models.protocol import Prediction, Reasons, TagId
+from whytag.models.protocol import NO_SPANS, Prediction, Reasons, TagId
 from whytag.models.text.document import Document
 
 DESCRIPTION = "network.json"
@@ -107,16 +107,16 @@ class FineTuned:
             words = np.pad(pulls, (0, unread))[document.sentence_of_word]
             return relative(words if rationale is None else words * rationale)
 
-        reasons = Reasons(np.pad(weights, (0, unread)), rationale, support, document.sentences)
+        attention = np.pad(weights, (0, unread))
+        reasons = Reasons(document.word_spans, document.sentences, attention, rationale, support)
         return Prediction(scores, reasons, truncated)
 
     def _without_words(self, explain: bool) -> Prediction:
         count, nothing = len(self.tags), np.zeros(0, dtype=np.float32)
         scores = np.full(count, 1 / count if self.single_label else 0, dtype=np.float32)
         rationale = nothing if self.description.rationales else None
-        return Prediction(
-            scores, Reasons(nothing, rationale, lambda _: nothing) if explain else None
-        )
+        reasons = Reasons(NO_SPANS, NO_SPANS, nothing, rationale, lambda _: nothing)
+        return Prediction(scores, reasons if explain else None)
 
 
 def load(files: Files, resources: SharedResources) -> FineTuned:

@@ -11,7 +11,7 @@ from whytag.models.batches import scores_by_predicting
 from whytag.models.embeddings.transformer import Run, Transformer, run_grouped
 from whytag.models.papers.document import PaperDocument
 from whytag.models.papers.head import HeadedModel, shares
-from whytag.models.protocol import Prediction, Reasons
+from whytag.models.protocol import NO_SPANS, Prediction, Reasons
 from whytag.models.text.document import Document
 
 
@@ -60,7 +60,7 @@ class SentenceModel(HeadedModel, ABC):
         unread = len(document.sentences) - len(sentences)
         if not len(sentences):
             nothing = np.zeros(0, dtype=np.float32)
-            reasons = Reasons(nothing, None, lambda tag: nothing)
+            reasons = Reasons(NO_SPANS, NO_SPANS, nothing, None, lambda tag: nothing)
             return Prediction(self.head.no_opinion(), reasons if explain else None)
 
         def support(tag: int) -> Floats:
@@ -68,5 +68,6 @@ class SentenceModel(HeadedModel, ABC):
             return by_sentence[document.sentence_of_word]
 
         vector, attention = self.represent(sentences)
-        reasons = Reasons(np.pad(shares(attention), (0, unread)), None, support, document.sentences)
+        attention = np.pad(shares(attention), (0, unread))
+        reasons = Reasons(document.word_spans, document.sentences, attention, None, support)
         return Prediction(self.head.probabilities(vector), reasons if explain else None, unread > 0)

@@ -23,9 +23,11 @@ class Units:
     def outward(self, positions: Ints) -> Ints:
         return positions + np.searchsorted(self._wide, positions) if self._wide else positions
 
+    def offset(self, position: int) -> int:
+        return position + bisect_left(self._wide, position)
+
     def span(self, start: int, end: int) -> dict[str, int]:
-        wide = self._wide
-        return {"start": start + bisect_left(wide, start), "end": end + bisect_left(wide, end)}
+        return {"start": self.offset(start), "end": self.offset(end)}
 
     def inward(self, offset: int) -> int | None:
         """The code point at an offset, or None where that would split a surrogate pair."""

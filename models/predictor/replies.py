@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from whytag.models.evidence import find_evidence
 from whytag.models.predictor.offsets import Units
 from whytag.models.protocol import Reasons
 from whytag.models.text.document import Document
-from whytag.types import Classification, Offsets
+from whytag.types import Classification, Offsets, Tokens
 
 Reply = dict[str, Any]
 """Has the shape of `whytag.types.Classification`, but keeps its arrays for orjson to write."""
@@ -20,38 +19,37 @@ def explain(
     """`columns` has the model's column for each tag, by name, that is to have evidence."""
     text = document.text
     units = Units(text, offsets)
-    spans = document.sentences if reasons.sentences is None else reasons.sentences
-    sentences = zip(units.outward(spans).tolist(), reasons.attention.tolist(), strict=True)
+    starts, ends = units.outward(reasons.sentences).T.tolist()
+    sentences = zip(starts, ends, reasons.attention.tolist(), strict=True)
     reply: Reply = {
         "text": text,
-        "body_start": units.span(0, document.body_start)["end"],
-        "sentences": [{"start": s, "end": e, "attention": share} for (s, e), share in sentences],
+        "body_start": units.offset(document.body_start),
+        "sentences": [{"start": s, "end": e, "attention": share} for s, e, share in sentences],
     }
     if reasons.rationale is not None:
-        words = units.outward(document.word_spans).T.copy()
+        words = units.outward(reasons.words).T.copy()
         rationale = np.ascontiguousarray(reasons.rationale)
         reply["tokens"] = {"start": words[0], "end": words[1], "rationale": rationale}
-    reply["evidence"] = {
-        name: [
+    reply["evidence"], reply["cues"] = {}, {}
+    for name, column in columns.items():
+        reply["evidence"][name] = [
             units.span(start, end) | {"quote": text[start:end], "score": round(score, 4)}
-            for start, end, score in find_evidence(
-                document, reasons.support(column), reasons.sentences
-            )
+            for start, end, score in reasons.evidence(column)
         ]
-        for name, column in columns.items()
-    }
-    reply["cues"] = {
-        name: [
+        reply["cues"][name] = [
             {"kind": cue.kind, "value": cue.value, "share": round(float(cue.share), 4)}
             for cue in (reasons.cues(column) if reasons.cues else ())
         ]
-        for name, column in columns.items()
-    }
     return reply
 
 
 def to_classification(reply: Reply, id: str | None) -> Classification:
     fields = reply | {"id": id}
     if tokens := reply.get("tokens"):
-        fields["tokens"] = {name: values.tolist() for name, values in tokens.items()}
+        # Checking each of these numbers would take half as long as scoring the mail.
+        fields["tokens"] = Tokens.model_construct(
+            start=tokens["start"].tolist(),
+            end=tokens["end"].tolist(),
+            rationale=tokens["rationale"].tolist(),
+        )
     return Classification.model_validate(fields)

@@ -7,7 +7,8 @@ from whytag.models.text.document import Document
 def quotes(text, **support):
     document = Document(text)
     values = np.array([support.get(word, 0) for word in document.words], np.float32)
-    return [text[start:end] for start, end, _ in find_evidence(document, values)]
+    spans = find_evidence(document.word_spans, document.sentences, values)
+    return [text[start:end] for start, end, _ in spans]
 
 
 def test_a_span_bridges_weak_words_but_not_a_full_stop():

@@ -13,7 +13,6 @@ import numpy as np
 from whytag.models.arrays import Floats, Tensors
 from whytag.models.embeddings.transformer import Run, Transformer, run_directly
 from whytag.models.embeddings.word_vectors import WordVectors
-from whytag.models.evidence import find_evidence
 from whytag.models.fewshot.config import Config
 from whytag.models.fewshot.model import Cascade, FewShotModel
 from whytag.models.fewshot.phrases import PhraseEmbedder
@@ -150,7 +149,7 @@ class Learner:
         for model in (self.fast(lessons), self.accurate(lessons, encodings.__getitem__)):
             [prediction] = model.predict(documents, run_directly, True)
             assert prediction.reasons
-            find_evidence(documents[0], prediction.reasons.support(0))
+            prediction.reasons.evidence(0)
             model.defers(model.scores(documents, run_directly), prediction.scores, None)
 
     def _fit(
@@ -204,7 +203,7 @@ class Learner:
 
         def score(lesson: Lesson) -> Floats:
             encoding = (encodings or {}).get(lesson)
-            return first.judge(lesson.document, phrases_of(encoding) if encoding else None).raw
+            return first.judge(lesson.document, phrases_of(encoding) if encoding else None).raw[0]
 
         second = self._fit(data, encodings, update.offsets_of(tier, data, new, score)).model
         return update.with_second_tier(first, second, data, new, gone)

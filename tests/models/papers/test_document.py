@@ -22,8 +22,9 @@ def test_evidence_stays_inside_the_sentences_that_it_is_given():
     document, support = Document(TEXT, 6), np.zeros(18, np.float32)
     support[3:5] = 1
 
-    def quotes(*sentences):
-        return [TEXT[start:end] for start, end, _ in find_evidence(document, support, *sentences)]
+    def quotes(sentences):
+        spans = find_evidence(document.word_spans, sentences, support)
+        return [TEXT[start:end] for start, end, _ in spans]
 
-    assert quotes() == ["Pay", "Do"]
+    assert quotes(document.sentences) == ["Pay", "Do"]
     assert quotes(PaperDocument.of(document).sentences) == ["Pay. Do"]

@@ -81,7 +81,6 @@ def test_no_kind_of_text_has_a_loop_compiled_again():
     for text in ("", "a", "😀", "Straße\n\n> 請求書。\ud800"):
         for document in (Document(text), PaperDocument(text, len(text))):
             support = np.ones(2 * len(document.word_zones))[::2]
-            find_evidence(document, support)
-            find_evidence(document, support, document.sentences)
+            find_evidence(document.word_spans, document.sentences, support)
     for loop in (scan_words, split, scan_zones, _find_spans):
         assert len(loop.signatures) == 1

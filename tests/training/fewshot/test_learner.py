@@ -11,7 +11,6 @@ from benchmarks.data import to_document, to_lesson
 from tests.e2e.scenarios.learning_cases import bills, trips
 from tests.lessons import A_BILL, A_TRIP, BILLING, LESSONS, LUNCH, lesson
 from whytag.models.embeddings.transformer import run_directly
-from whytag.models.evidence import find_evidence
 from whytag.models.text.document import Document
 from whytag.training.fewshot.learner import Learner, describe
 from whytag.training.lesson import Lesson
@@ -168,7 +167,7 @@ def test_the_reasons_lie_on_the_words_that_decide(fit):
     reasons = model.predict([A_BILL], run_directly, True)[0].reasons
     assert reasons.attention.argmax() == A_BILL.sentence_of_word[reasons.rationale.argmax()] == 1
     rest = A_BILL.text
-    for start, end, _ in find_evidence(A_BILL, reasons.support(model.tags.index("billing"))):
+    for start, end, _ in reasons.evidence(model.tags.index("billing")):
         rest = rest[:start] + " " * (end - start) + rest[end:]
     assert scores(model, Document(rest))["billing"] < scores(model, A_BILL)["billing"] - 0.3
 

@@ -5,7 +5,6 @@ from pytest import approx
 from tests.lessons import A_BILL, A_TRIP, BILLING, LESSONS, LUNCH, NAMES, lesson
 from whytag.models.artefact import SharedResources
 from whytag.models.embeddings.transformer import run_directly
-from whytag.models.evidence import find_evidence
 from whytag.models.loading import load
 from whytag.models.papers import bag_of_words
 from whytag.models.papers.bag_of_words import (
@@ -79,7 +78,7 @@ def test_without_highlights_or_with_alpha_zero_the_bias_is_flat(learn):
 
 def test_the_reasons_point_at_words_like_the_highlighted_ones(learn):
     reasons = learn(LESSONS)(A_BILL).reasons
-    start, end, _ = find_evidence(A_BILL, reasons.support(0))[0]
+    start, end, _ = reasons.evidence(0)[0]
     assert reasons.attention.argmax() == 1
     assert A_BILL.words[reasons.rationale.argmax()] in ("payment", "invoice")
     assert "invoice" in A_BILL.text[start:end]

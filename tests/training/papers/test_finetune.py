@@ -14,7 +14,6 @@ from tests.tiny import tiny_backbone
 from whytag.models.artefact import SharedResources
 from whytag.models.embeddings.transformer import run_directly
 from whytag.models.errors import ModelError
-from whytag.models.evidence import find_evidence
 from whytag.models.papers import finetuned
 from whytag.models.text.document import Document
 from whytag.training.context import TrainContext
@@ -103,10 +102,7 @@ def test_the_default_settings_learn_the_tags_and_point_to_the_reason(model):
     reasons = predict(model, document).reasons
     first, last = document.sentences[reasons.attention.argmax()]
     assert first <= start < last
-    assert find_evidence(document, reasons.support(model.tags.index("travel")))[0][:2] == (
-        start,
-        end,
-    )
+    assert reasons.evidence(model.tags.index("travel"))[0][:2] == (start, end)
 
 
 def test_no_gradient_passes_through_the_sentence_weights(context):
