@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytag.models.arrays import Floats, Int32s, Ints, sigmoid
+from whytag.models.arrays import Floats, Int32s, Ints
 from whytag.models.fewshot.pooling import vectorised
 
 _BLUR = 0.4
@@ -37,12 +37,12 @@ class Highlighter:
     def probabilities(self, signals: Floats, best_score: float) -> Floats:
         constant, by_share, by_score = self._of_message
         level = constant + by_share * self._log_share + by_score * best_score
-        return sigmoid(_blurred_sum(signals, self._of_signals, self._decay, level))
+        return _probabilities(signals, self._of_signals, self._decay, level)
 
     def inputs(self, signals: Floats, best_score: float) -> Floats:
         """[words, inputs], to fit the coefficients."""
         each_alone = np.eye(len(signals), dtype=np.float32)
-        blurred = [_blurred_sum(signals, only, self._decay, 0.0) for only in each_alone]
+        blurred = [_blurred_sum(signals, only, self._decay) for only in each_alone]
         return np.column_stack(np.broadcast_arrays(1, self._log_share, best_score, *blurred))
 
 
@@ -65,7 +65,16 @@ def attention(weights: Floats, token_of_word: Int32s, sentence_of_word: Ints, si
 
 
 @vectorised
-def _blurred_sum(signals: Floats, coefficients: Floats, decay: float, level: float) -> Floats:
+def _probabilities(signals: Floats, coefficients: Floats, decay: float, level: float) -> Floats:
+    found = _blurred_sum(signals, coefficients, decay)
+    for word in range(len(found)):
+        odds_against = np.exp(min(np.float32(-level) - found[word], np.float32(50)))
+        found[word] = np.float32(1) / (np.float32(1) + odds_against)
+    return found
+
+
+@vectorised
+def _blurred_sum(signals: Floats, coefficients: Floats, decay: float) -> Floats:
     words = signals.shape[1]
     total = np.zeros(words, np.float32)
     for row in range(len(signals) if words else 0):
@@ -85,5 +94,5 @@ def _blurred_sum(signals: Floats, coefficients: Floats, decay: float, level: flo
         blurred[words - 1 - word] += right
     scale = np.float32((1 - decay) / (1 + decay))
     for word in range(words):
-        blurred[word] = np.float32(level) + scale * (blurred[word] - total[word])
+        blurred[word] = scale * (blurred[word] - total[word])
     return blurred

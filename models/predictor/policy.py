@@ -62,9 +62,9 @@ def are_sure(scores: Scores, policy: Policy, measured: Thresholds) -> Flags:
     return scores.values >= np.array([thresholds.get(t, np.inf) for t in scores.tags], np.float32)
 
 
-def _row(tags: Sequence[TagId], own: Mapping[TagId, float], usual: float) -> Floats | np.float32:
+def _row(tags: Sequence[TagId], own: Mapping[TagId, float], usual: float) -> Floats | float:
     if not own:
-        return np.float32(usual)
+        return usual
     thresholds = [own.get(tag, usual) for tag in tags]
     return np.array([np.inf if each == 1 else each for each in thresholds], np.float32)
 

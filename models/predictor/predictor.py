@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import floor
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -10,10 +11,9 @@ import numpy as np
 from whytag.models.arrays import Flags, Floats
 from whytag.models.embeddings.transformer import Run
 from whytag.models.lazy import lazy
-from whytag.models.predictor import replies
 from whytag.models.predictor.columns import Columns
 from whytag.models.predictor.policy import Policy, Scores, Thresholds, are_sure, propose
-from whytag.models.predictor.replies import Reply
+from whytag.models.predictor.replies import Reply, add_reasons
 from whytag.models.protocol import FirstModel, Model, Prediction, SecondModel, TagId
 from whytag.models.text.document import Document
 from whytag.types import DEFAULT_THRESHOLD, Offsets
@@ -127,20 +127,23 @@ class Predictor:
         unsure: list[bool],
         offsets: Offsets,
     ) -> Reply:
-        names = self._name_list
-        ranked = sorted(range(len(names)), key=scores.__getitem__, reverse=True)
+        names, prediction = self._name_list, answer.prediction
         reply: Reply = {
-            "tags": [names[at] for at in ranked if given[at]],
-            "unsure": [names[at] for at in ranked if unsure[at]],
-            # To six places; `round` takes three times as long.
-            "scores": {names[at]: (scores[at] * 1e6 + 0.5) // 1 / 1e6 for at in ranked},
+            "tags": [],
+            "unsure": [],
+            "scores": {},
             "model": {"name": answer.model, "version": 0, "stale": False},
-            "truncated": answer.prediction.truncated,
+            "truncated": prediction.truncated,
         }
-        if reasons := answer.prediction.reasons:
-            proposed = [at for at in ranked if given[at] or unsure[at]]
-            columns = {names[at]: self._column(answer, self.tags[at]) for at in proposed}
-            reply |= replies.explain(answer.document, reasons, columns, offsets)
+        columns = {}
+        for at in sorted(range(len(names)), key=scores.__getitem__, reverse=True):
+            # To six places; `round` takes three times as long.
+            reply["scores"][names[at]] = floor(scores[at] * 1e6 + 0.5) / 1e6
+            if given[at] or unsure[at]:
+                reply["tags" if given[at] else "unsure"].append(names[at])
+                columns[names[at]] = self._column(answer, self.tags[at])
+        if prediction.reasons:
+            add_reasons(reply, answer.document, prediction.reasons, columns, offsets)
         return reply
 
     def _defers(self, scores: Floats) -> Flags:

@@ -7,25 +7,21 @@ import numpy as np
 from whytag.models.predictor.offsets import Units
 from whytag.models.protocol import Reasons
 from whytag.models.text.document import Document
-from whytag.types import Classification, Offsets, Tokens
+from whytag.types import Classification, Offsets, Sentence, Tokens
 
 Reply = dict[str, Any]
 """Has the shape of `whytag.types.Classification`, but keeps its arrays for orjson to write."""
 
 
-def explain(
-    document: Document, reasons: Reasons, columns: dict[str, int], offsets: Offsets
-) -> Reply:
+def add_reasons(
+    reply: Reply, document: Document, reasons: Reasons, columns: dict[str, int], offsets: Offsets
+) -> None:
     """`columns` has the model's column for each tag, by name, that is to have evidence."""
     text = document.text
     units = Units(text, offsets)
     starts, ends = units.outward(reasons.sentences).T.tolist()
-    sentences = zip(starts, ends, reasons.attention.tolist(), strict=True)
-    reply: Reply = {
-        "text": text,
-        "body_start": units.offset(document.body_start),
-        "sentences": [{"start": s, "end": e, "attention": share} for s, e, share in sentences],
-    }
+    reply["text"], reply["body_start"] = text, units.offset(document.body_start)
+    reply["sentences"] = [*map(Sentence, starts, ends, reasons.attention.tolist())]
     if reasons.rationale is not None:
         words = units.outward(reasons.words).T.copy()
         rationale = np.ascontiguousarray(reasons.rationale)
@@ -40,16 +36,11 @@ def explain(
             {"kind": cue.kind, "value": cue.value, "share": round(float(cue.share), 4)}
             for cue in (reasons.cues(column) if reasons.cues else ())
         ]
-    return reply
 
 
 def to_classification(reply: Reply, id: str | None) -> Classification:
     fields = reply | {"id": id}
     if tokens := reply.get("tokens"):
-        # Checking each of these numbers would take half as long as scoring the mail.
-        fields["tokens"] = Tokens.model_construct(
-            start=tokens["start"].tolist(),
-            end=tokens["end"].tolist(),
-            rationale=tokens["rationale"].tolist(),
-        )
+        starts, ends, rationale = tokens.values()
+        fields["tokens"] = Tokens(starts.tolist(), ends.tolist(), rationale.tolist())
     return Classification.model_validate(fields)

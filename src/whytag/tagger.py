@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,7 @@ from whytag.models.embeddings.transformer import run_directly
 from whytag.models.errors import ModelError
 from whytag.models.loading import FEW_SHOT
 from whytag.models.predictor.policy import Policy
+from whytag.models.predictor.replies import to_classification
 from whytag.models.text.document import Document
 from whytag.training import standalone
 from whytag.training.intake import columns
@@ -129,11 +130,14 @@ class Tagger(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def explain(self, text: AnyMessage) -> types.Classification:
         """The reply of /classify. A notebook shows it as the text with its reasons shaded."""
-        model = self._fitted()
+        predictor = self._fitted().predictor
         if self._is_plain(text):
-            return model.classify([Document(text)], [None], explain=True)[0]  # type: ignore[arg-type]
-        message = self._message(0, text)
-        return model.classify([to_document(message)], [message.id], explain=True)[0]
+            document, id = Document(cast(str, text)), None
+        else:
+            message = self._message(0, text)
+            document, id = to_document(message), message.id
+        [reply] = predictor.replies(predictor.answers([document], run_directly, True))
+        return to_classification(reply, id)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the texts that get exactly their tags."""

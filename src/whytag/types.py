@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
@@ -300,13 +301,16 @@ class ModelUsed(BaseModel):
     stale: bool
 
 
-class Sentence(BaseModel):
+# These two are plain classes, since checking their many numbers would take longer than `fast` does.
+@dataclass(slots=True)
+class Sentence:
     start: int
     end: int
     attention: float
 
 
-class Tokens(BaseModel):
+@dataclass(slots=True)
+class Tokens:
     start: list[int]
     end: list[int]
     rationale: list[float]
