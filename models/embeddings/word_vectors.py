@@ -122,9 +122,15 @@ def _hash_table(entries: Ints) -> Ints:
 
 
 @helper
+def first_slot(index: Ints, key: int) -> int:
+    """A key's high bits are the well-mixed ones."""
+    return (key >> 36) & (len(index) - 1)
+
+
+@helper
 def _slot(index: Ints, key: int) -> int:
-    """Where the key is, or would go. A key's high bits are the well-mixed ones."""
-    slot = (key >> 36) & (len(index) - 1)
+    """Where the key is, or would go."""
+    slot = first_slot(index, key)
     while index[slot, _KEY] != key and index[slot, _KEY] != 0:
         slot = (slot + 1) & (len(index) - 1)
     return slot

@@ -13,6 +13,7 @@ from whytag.models.embeddings.word_vectors import (
     STAND_INS,
     UNKNOWN,
     WordVectors,
+    first_slot,
     row_of_word,
 )
 from whytag.models.fewshot.config import Config, FeatureSettings
@@ -89,7 +90,7 @@ class WordEmbedder:
             document.code_points,
             document.word_spans,
             document.packed_words,
-            zones,
+            zones.copy(),
             document.body_start,
             self.lexicon,
             self.settings,
@@ -123,10 +124,9 @@ def find_terms(
     """
     Args:
         places: [words, 2]: each word's start and end in `text`.
-        zones: [words]
+        zones: [words]. It overwrites those of a link's words.
     """
     body = subject_end(text, body_start)
-    zones = zones.copy()
     _shorten_links(text, places, zones)
     term_of_word, first_words, counts, own, truncated = _distinct(
         words.hashes, zones, settings.max_words
@@ -134,18 +134,21 @@ def find_terms(
     rows = np.empty(len(counts), np.int64)
     weights, frequencies = np.empty(len(counts), np.float32), np.empty(len(counts), np.float32)
     for term in range(len(rows)):
-        prefetch(lexicon.recent, _recent_slot(words.hashes[np.uint32(first_words[term])]))
+        key = words.hashes[np.uint32(first_words[term])]
+        prefetch(lexicon.recent, _recent_slot(key))
+        prefetch(lexicon.index, first_slot(lexicon.index, key) * lexicon.index.shape[1])
     for term in range(len(rows)):
         rows[term] = _row(lexicon, words, np.uint32(first_words[term]))
         prefetch(lexicon.weights, rows[term])
         prefetch(lexicon.feature_weights, rows[term])
-        for start in range(0, lexicon.table.shape[1], CACHE_LINE):
+        # A row need not start where a line of the cache does, so it may reach into one more.
+        for start in range(0, lexicon.table.shape[1] + 1, CACHE_LINE):
             prefetch(lexicon.table, rows[term] * lexicon.table.shape[1] + start)
     in_subject, unknown = 0, 0.0
-    saturation = np.float32(settings.saturation)
+    saturation, ceiling = np.float32(settings.saturation), np.float32(settings.saturation + 1)
     for term in range(len(rows)):
         row, count = np.uint64(rows[term]), np.float32(counts[term])
-        weights[term] = lexicon.weights[row] * count * (saturation + 1) / (count + saturation)
+        weights[term] = lexicon.weights[row] * count * ceiling / (count + saturation)
         log_count = _LOG_COUNTS[np.uint32(min(counts[term], len(_LOG_COUNTS) - 1))]
         frequencies[term] = lexicon.feature_weights[row] * log_count
         if places[np.uint32(first_words[term]), 0] < body:

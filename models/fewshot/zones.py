@@ -47,7 +47,9 @@ def as_they_count(roles: ZoneRoles, zones: Int8s, sentences: Ints, sentence_of: 
     """
     heeded = np.empty_like(zones)
     for at in range(len(zones)):
-        heeded[at] = roles.roles[zones[at]]
+        heeded[at] = roles.roles[np.uint8(zones[at])]
+    if not len(sentences):
+        return heeded
     recurs, has_any = np.empty(len(sentences), np.bool_), False
     for at in range(len(sentences)):
         recurs[at] = contains(roles.recurring, sentences[at])

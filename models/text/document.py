@@ -73,7 +73,10 @@ class Document:
     @lazy
     def _zoned(self) -> tuple[Ints, Zones]:
         words, spans, lines = self.scan
-        return scan_zones(self.code_points, self.body_start, spans, words.hashes, lines, lexicon())
+        stretches, zones = scan_zones(
+            self.code_points, self.body_start, spans, words.hashes, lines, lexicon()
+        )
+        return stretches.copy(), zones
 
     @lazy
     def zones(self) -> list[Stretch]:

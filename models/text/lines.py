@@ -33,7 +33,6 @@ from whytag.models.text.cues import (
     PARTICLE,
     SECRET,
     WARNING,
-    cues_of,
 )
 
 OWN, BOILERPLATE, QUOTED = ZONES = range(3)
@@ -102,9 +101,9 @@ LINE = np.dtype((np.record, [*Line.__annotations__.items()]), align=True)
 
 @helper
 def read_lines(
-    text: CodePoints, words: Ints, keys: Ints, ends: Ints, table: Ints, lines: list[Line]
+    text: CodePoints, words: Ints, word_cues: Ints, ends: Ints, lines: list[Line]
 ) -> int:
-    """Fill `lines` from a `Scan`'s places, keys and lines and the cues, and give their number.
+    """Fill `lines` from a `Scan`'s places and lines and each word's cues, and give their number.
 
     A line is searched only for what its punctuation allows.
     """
@@ -126,13 +125,13 @@ def read_lines(
         line.opening, line.ending = text[start], text[right - 1]
         line.first_word, line.words = word, ends[row, 1] - word
         word += line.words
-        _read_words(line, text, words, keys, table)
+        _read_words(line, text, words, word_cues)
         has_colon = punctuation & _HAS_COLON != 0
         line.is_field, line.label = False, 0
         if has_colon:
-            _read_label(line, text, right, words, keys, table)
+            _read_label(line, text, right, words, word_cues)
         is_text = line.is_prose or line.is_field
-        line.is_name = not is_text and _is_name(text, words, keys, table, line.first_word, word)
+        line.is_name = not is_text and _is_name(text, words, word_cues, line.first_word, word)
         pair = kind_of(text[left]) & kind_of(text[left + 1]) if right - left >= 2 else 0
         line.is_ruled = pair & RULE != 0
         line.is_fenced = right - left > 6 and _is_fenced(text, left, right)
@@ -150,13 +149,13 @@ def read_lines(
 
 
 @inlined
-def _read_words(line: Line, text: CodePoints, words: Ints, keys: Ints, table: Ints) -> None:
+def _read_words(line: Line, text: CodePoints, words: Ints, word_cues: Ints) -> None:
     first, count = np.uint64(line.first_word), line.words
     cues = last_cues = legal_words = length = plain = numbers = 0
     line.has_late_on = False
     for word in range(first, first + np.uint64(count)):
         begin, end = words[word, 0], words[word, 1]
-        kind, last_cues = kind_of(text[np.uint64(begin)]), cues_of(table, keys[word])
+        kind, last_cues = kind_of(text[np.uint64(begin)]), word_cues[word]
         before = text[np.uint64(begin - 1)] if begin else BLANK
         cues |= last_cues
         legal_words += last_cues & (LEGAL | SECRET) != 0
@@ -172,19 +171,17 @@ def _read_words(line: Line, text: CodePoints, words: Ints, keys: Ints, table: In
             length += end - begin if kind & HAN else 1 + (end - begin) // 8
             plain += not kind & HAN
     line.length, line.numbers = length, numbers
-    line.first_cues = cues_of(table, keys[first]) if count else 0
+    line.first_cues = word_cues[first] if count else 0
     line.cues, line.last_cues, line.legal_words = cues, last_cues, legal_words
     is_sentence = kind_of(line.ending) & STOP != 0 and (plain > 0 or length > count)
     line.is_prose = is_sentence or (plain >= 3 and 2 * plain >= count)
 
 
 @helper
-def _read_label(
-    line: Line, text: CodePoints, right: int, words: Ints, keys: Ints, table: Ints
-) -> None:
+def _read_label(line: Line, text: CodePoints, right: int, words: Ints, word_cues: Ints) -> None:
     cues = 0
     for word in range(line.first_word, line.first_word + min(line.words, _LABEL_WORDS)):
-        last_cues = cues_of(table, keys[word])
+        last_cues = word_cues[word]
         cues |= last_cues
         is_name = not (last_cues & WARNING or kind_of(text[words[word, 0]]) & DIGIT)
         if is_name and _is_label_end(text, words[word, 1], right):
@@ -223,10 +220,10 @@ def _is_label_end(text: CodePoints, at: int, right: int) -> bool:
 
 
 @helper
-def _is_name(text: CodePoints, words: Ints, keys: Ints, table: Ints, first: int, end: int) -> bool:
+def _is_name(text: CodePoints, words: Ints, word_cues: Ints, first: int, end: int) -> bool:
     for word in range(first, min(end, first + _NAME_WORDS)):
         kind = kind_of(text[words[word, 0]])
-        is_particle = first < word < end - 1 and cues_of(table, keys[word]) & PARTICLE != 0
+        is_particle = first < word < end - 1 and word_cues[word] & PARTICLE != 0
         is_short = end - first <= (1 if kind & LOWER else 2)
         if kind & DIGIT or not (kind & UPPER or is_particle or is_short):
             return False

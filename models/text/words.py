@@ -142,9 +142,12 @@ def scan_words(text: CodePoints) -> tuple[Scan, bool]:
         places[word, 0], spans[word, 0] = at, size
         # Most words are plain ASCII, and need none of the rules below.
         key, power, place, written = np.uint64(0), _BASE, np.uint64(at), np.uint64(size)
-        while place < len(text) and text[place] < 0x80 and _ASCII_LETTERS[text[place]]:
-            letters[written] = _ASCII_LETTERS[text[place]]
-            key, power = key + letters[written] * power, power * _BASE
+        while place < np.uint64(len(text)):
+            letter = _ASCII_LETTERS[text[place]] if text[place] < 0x80 else np.uint8(0)
+            if not letter:
+                break
+            letters[written] = letter
+            key, power = key + letter * power, power * _BASE
             place, written = place + _ONE, written + _ONE
         at, size = np.int64(place), np.int64(written)  # type: ignore[assignment]
         plain_end, marks = at, 0

@@ -9,7 +9,7 @@ from whytag.models.arrays import Ints
 from whytag.models.compiled import compiled, helper
 from whytag.models.text.boilerplate import mark_boilerplate
 from whytag.models.text.characters import NEWLINE, CodePoints
-from whytag.models.text.cues import FORWARD_PREFIX, FORWARDED
+from whytag.models.text.cues import FORWARD_PREFIX, FORWARDED, cues_of
 from whytag.models.text.lines import BOILERPLATE, LINE, OWN, QUOTED, ZONES, Line, read_lines
 from whytag.models.text.quotes import mark_answers, mark_quotes
 
@@ -58,9 +58,15 @@ def subject_end(text: CodePoints, body_start: int) -> int:
 def scan_zones(
     text: CodePoints, body_start: int, words: Ints, keys: Ints, ends: Ints, table: Ints
 ) -> tuple[Ints, Zones]:
-    """From a `Scan`'s places, keys and lines: a row for each stretch, and each word's zone."""
+    """From a `Scan`'s places, keys and lines: a row for each stretch, and each word's zone.
+
+    The rows are a view of a larger array.
+    """
+    word_cues = np.empty(len(keys), np.int64)
+    for word in range(len(keys)):
+        word_cues[word] = cues_of(table, keys[word])
     lines: Any = np.empty(len(ends), LINE)
-    lines = lines[: read_lines(text, words, keys, ends, table, lines)]
+    lines = lines[: read_lines(text, words, word_cues, ends, lines)]
     zones = np.full(len(lines), OWN, np.int8)
     _mark(lines, zones, body_start)
     stretches, word_zones = np.zeros((len(lines) + 1, 3), np.int64), np.empty(len(words), np.int8)
@@ -73,7 +79,7 @@ def scan_zones(
             last += 1
         stretches[last, 2] = zones[at]
     stretches[last, 1] = len(text)
-    return stretches[: last + 1].copy(), word_zones
+    return stretches[: last + 1], word_zones
 
 
 @helper
