@@ -14,34 +14,37 @@ from whytag.models.machine_code import MachineCodeCache
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _checksums: dict[str, int] = {}
+# Sums may be reordered, so that they run on vector instructions. Infinities keep their meaning.
+_OPTIONS = {"fastmath": {"reassoc", "contract", "nsz", "arcp"}, "no_cfunc_wrapper": True}
 
 
-def compiled(function: Function, **options: Any) -> Function:
-    """Runs without the GIL, and with the `options` of `numba.njit`.
+def compiled(function: Function) -> Function:
+    """Runs without the GIL.
 
     The machine code is kept in `NUMBA_CACHE_DIR` or beside the module, and failing that in whytag's
     cache folder. Indexes are checked only under `NUMBA_BOUNDSCHECK=1`.
     """
     assert not function.__closure__, "the kept code would hold the first closure's values"
-    options = {"nogil": True, "no_cfunc_wrapper": True} | options
-    dispatcher: Any = numba.njit(function, **options)
+    dispatcher: Any = numba.njit(function, nogil=True, **_OPTIONS)
     dispatcher._cache = MachineCodeCache(function, f"{_checksum(function):x}")
     return cast(Function, dispatcher)
 
 
-def helper(function: Function, **options: Any) -> Function:
-    """For a function that only compiled loops call, and that makes no array or list.
-
-    It takes less time to compile, and counts no references to its arguments.
-    """
+def inner(function: Function, **options: Any) -> Function:
+    """For a function that only compiled loops call. It takes less time to compile."""
     _checksum(function)
-    register_jitable(_nrt=False, no_cfunc_wrapper=True, **options)(function)
+    register_jitable(**_OPTIONS, **options)(function)
     return function
+
+
+def helper(function: Function) -> Function:
+    """An `inner` function that makes no array or list, and so counts no references."""
+    return inner(function, _nrt=False)
 
 
 def inlined(function: Function) -> Function:
     """A `helper` that is called for every word, where passing its tuples would cost the most."""
-    return helper(function, forceinline=True)
+    return inner(function, _nrt=False, forceinline=True)
 
 
 def monomorphic(function: Function) -> Function:

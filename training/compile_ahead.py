@@ -1,55 +1,56 @@
-"""Compile the default models' loops while the encoder is still being fetched and exported.
+"""Compile the loops that score and explain a text, while the encoder is still being exported.
 
     python -m whytag.training.compile_ahead
 
-Machine code depends on types alone, so made-up vectors stand in for the encoder and the words.
+Machine code depends on types alone, so an empty model stands in for a real one. The loops of a fit
+are left to the process that started this one, which gets to them before these are done.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
-from tokenizers import Tokenizer
-from tokenizers.models import WordLevel
-from tokenizers.pre_tokenizers import Whitespace
 
-from whytag.models.arrays import Floats, Ints
-from whytag.models.embeddings.pieces import PieceTokenizer
-from whytag.models.embeddings.runtime import CPU
-from whytag.models.embeddings.transformer import Graph, Transformer, run_directly
-from whytag.models.embeddings.word_vectors import WordVectors, in_bytes
-from whytag.training.fewshot.learner import Learner, describe
-from whytag.training.generic import generic_documents
-
-
-class _Noise:
-    """A transformer's back end that gives random vectors."""
-
-    provider: str = CPU
-    dimensions = 384
-
-    def __init__(self) -> None:
-        self._random = np.random.default_rng(0)
-
-    def vectors(self, *shape: int) -> Floats:
-        return self._random.standard_normal((*shape, self.dimensions), np.float32)
-
-    def __call__(self, ids: Ints, mask: Ints) -> Sequence[Floats]:
-        return self.vectors(len(ids)), self.vectors(*ids.shape)
+from whytag.models.embeddings.word_vectors import WordVectors
+from whytag.models.fewshot.blocks import BLOCKS
+from whytag.models.fewshot.config import FeatureSettings
+from whytag.models.fewshot.copies import Copies
+from whytag.models.fewshot.explanation import Explanation, Verdict
+from whytag.models.fewshot.features import Head
+from whytag.models.fewshot.pooling import Directions
+from whytag.models.fewshot.reasons import Highlighter, HighlightStyle
+from whytag.models.fewshot.scoring import Scorer, Weights
+from whytag.models.fewshot.terms import WordEmbedder
+from whytag.models.fewshot.tier import Tier
+from whytag.models.fewshot.vocabulary import Vocabulary
+from whytag.models.fewshot.zones import ZoneRoles
+from whytag.models.text.cues import lexicon
+from whytag.models.text.document import Document
 
 
 def compile_loops() -> None:
-    noise = _Noise()
-    tokenizer = Tokenizer(WordLevel({"word": 0}, unk_token="word"))
-    tokenizer.pre_tokenizer = Whitespace()
-    pieces = PieceTokenizer(tokenizer.to_str(), "query: ", 510)
-    encoder = Transformer(Graph(b"", "noise", "noise", "fp32"), pieces, noise)
-    words = sorted({word for document in generic_documents() for word in document.words})
-    vectors = WordVectors(words, in_bytes(noise.vectors(len(words))), "noise")
-    learner = Learner(encoder, vectors)
-    # The process that started this one joins in with `warm_up`, which comes to `scores` last.
-    # Taking that first leaves each of the two its own loops.
-    learner.fast([describe("tag", "tag", None)]).scores(generic_documents()[:1], run_directly)
-    learner.warm_up()
+    vectors = WordVectors(["word"], np.ones((1, 1), np.int8), "made up")
+    embedder = WordEmbedder(vectors, FeatureSettings(), np.ones((1, 1), np.float32))
+    document, tier = Document("A word."), _empty_tier(embedder)
+    embedder.mean(document)
+    raw, _, scored = tier.score(document)
+    explanation = Explanation(document, [Verdict(tier, raw, scored, None)], None)
+    highlighter = Highlighter(HighlightStyle(), np.zeros(6, np.float32))
+    explanation.reasons(tier.tags, raw[0], highlighter).evidence(0)
+
+
+def _empty_tier(embedder: WordEmbedder) -> Tier:
+    no_keys, no_values = np.zeros(0, np.int64), np.zeros(0, np.float32)
+    zero = np.zeros((1, 1), np.float32)
+    factors = np.zeros(len(embedder.lexicon.table), np.float32)
+    scorer = Scorer(
+        embedder.settings,
+        embedder.lexicon,
+        ZoneRoles.of(),
+        Head(Directions.of(zero), factors, no_keys, no_values, np.zeros(len(BLOCKS), bool)),
+        Vocabulary.of(no_keys, no_values, 0.0),
+        Weights(zero, zero, zero[0]),
+        no_keys,
+        lexicon(),
+    )
+    return Tier(("tag",), scorer, None, Copies(no_keys, [], no_keys))
 
 
 if __name__ == "__main__":

@@ -3,8 +3,9 @@
 import numpy as np
 
 from whytag.models.arrays import Floats, Ints
+from whytag.models.compiled import compiled, helper
 from whytag.models.fewshot.blocks import FIRST_HEADER
-from whytag.models.fewshot.pooling import dot, unit_length, vectorised, vectorised_helper
+from whytag.models.fewshot.pooling import dot, unit_length
 from whytag.models.fewshot.reasons import attention
 from whytag.models.fewshot.scoring import Scored, Scorer
 from whytag.models.fewshot.vocabulary import UNSEEN
@@ -17,7 +18,7 @@ LIKENESS, WEIGHT, ADDED = SIGNALS = range(3)
 _SIGNAL_COUNT = len(SIGNALS)
 
 
-@vectorised
+@compiled
 def contributions(
     held_scored: Held[Scored], held_scorer: Held[Scorer], tag: int
 ) -> tuple[Ints, Ints, Floats, Floats, Floats, float]:
@@ -45,7 +46,7 @@ def contributions(
     return scored.places, sentences, shares, by_word, by_fact, by_text
 
 
-@vectorised_helper
+@helper
 def _by_source(scored: Scored, scorer: Scorer, tag: int, by_term: Floats, by_fact: Floats) -> None:
     tokens, (entries, _, weights) = scored.terms.tokens, scored.features
     vector, prototypes = scorer.weights.vectors[tag], scorer.head.prototypes

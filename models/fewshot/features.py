@@ -72,9 +72,7 @@ def find_features(terms: Terms, headers: Ints, head: Head, settings: FeatureSett
     weights = biased(terms.tokens, head.prototypes, settings.word_ceiling, head.factors)
     vector = pool(terms.tokens, weights, settings.quote_limit)
 
-    most = len(weights) + terms.in_subject + MOST_NAMES + len(headers)
-    if head.used[NGRAMS]:
-        most += min(len(terms.words.letters), LONGEST_SPELT * len(weights))
+    most = most_entries(terms, headers, head)
     keys, values = np.empty(most, np.int64), np.empty(most, np.float32)
     entries = Entries(keys, values, np.empty(most, np.int32), np.empty(most, np.int32))
     size = 0
@@ -93,6 +91,14 @@ def find_features(terms: Terms, headers: Ints, head: Head, settings: FeatureSett
             size = _close(entries, block, size, put(entries, size, key, 1.0, fact))
     found = Entries(keys[:size], values[:size], entries.blocks[:size], entries.sources[:size])
     return Features(found, vector, weights)
+
+
+@helper
+def most_entries(terms: Terms, headers: Ints, head: Head) -> int:
+    most = len(terms.first_words) + terms.in_subject + MOST_NAMES + len(headers)
+    if head.used[NGRAMS]:
+        most += min(len(terms.words.letters), LONGEST_SPELT * len(terms.first_words))
+    return most
 
 
 @helper

@@ -1,6 +1,5 @@
 """From a message's token vectors to one vector, weighted by the rationale head."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +7,7 @@ from numpy.typing import NDArray
 
 from whytag.models.arrays import Floats, Int8s, Ints, unit
 from whytag.models.compiled import compiled, helper, inlined
-
-vectorised = partial(compiled, fastmath=True)
-"""For loops whose sums may be reordered, so that they run on vector instructions."""
-vectorised_helper = partial(helper, fastmath=True)
+from whytag.models.prefetch import CACHE_LINE, prefetch
 
 _INT16_PEAK = 8192
 
@@ -57,7 +53,7 @@ def unit_length(dimensions: int) -> float:
     return max(127.0, 20.0 * float(np.sqrt(dimensions)))
 
 
-@vectorised
+@compiled
 def biased(tokens: Tokens, prototypes: Directions, ceiling: float, known: Floats) -> Floats:
     """The tokens' weights, raised by their nearest prototypes (Melamud et al., Eq. 3).
 
@@ -66,7 +62,12 @@ def biased(tokens: Tokens, prototypes: Directions, ceiling: float, known: Floats
         ceiling: The most that the log of a weight is raised by.
         known: For each row of the table, its factor, or 0 until that is worked out here.
     """
-    weights = np.empty(len(tokens.rows), np.float32)
+    weights, width = np.empty(len(tokens.rows), np.float32), tokens.table.shape[1]
+    for token in range(len(weights)):
+        prefetch(known, tokens.rows[token])
+        # A row need not start where a line of the cache does, so it may reach into one more.
+        for start in range(0, width + 1, CACHE_LINE):
+            prefetch(tokens.table, tokens.rows[token] * width + start)
     for token in range(len(weights)):
         row = np.uint64(tokens.rows[token])
         if known[row] == 0:
@@ -78,7 +79,7 @@ def biased(tokens: Tokens, prototypes: Directions, ceiling: float, known: Floats
     return weights
 
 
-@vectorised
+@compiled
 def pool(tokens: Tokens, weights: Floats, quote_limit: float) -> Floats:
     """The weighted mean (Eq. 1), of length 1, or less where words are unknown.
 

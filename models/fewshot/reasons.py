@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whytag.models.arrays import Floats, Int32s, Ints
-from whytag.models.fewshot.pooling import vectorised
+from whytag.models.compiled import compiled
 
 _BLUR = 0.4
 """A word's signals reach its neighbours over this share of a usual highlight's length."""
@@ -46,7 +46,7 @@ class Highlighter:
         return np.column_stack(np.broadcast_arrays(1, self._log_share, best_score, *blurred))
 
 
-@vectorised
+@compiled
 def attention(weights: Floats, token_of_word: Int32s, sentence_of_word: Ints, size: int) -> Floats:
     """Each sentence's share of the tokens' weights; even shares if all are 0."""
     counts, shares = np.zeros(len(weights), np.float32), np.zeros(size, np.float32)
@@ -64,7 +64,7 @@ def attention(weights: Floats, token_of_word: Int32s, sentence_of_word: Ints, si
     return shares
 
 
-@vectorised
+@compiled
 def _probabilities(signals: Floats, coefficients: Floats, decay: float, level: float) -> Floats:
     found = _blurred_sum(signals, coefficients, decay)
     for word in range(len(found)):
@@ -73,7 +73,7 @@ def _probabilities(signals: Floats, coefficients: Floats, decay: float, level: f
     return found
 
 
-@vectorised
+@compiled
 def _blurred_sum(signals: Floats, coefficients: Floats, decay: float) -> Floats:
     words = signals.shape[1]
     total = np.zeros(words, np.float32)

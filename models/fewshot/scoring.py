@@ -11,7 +11,6 @@ from whytag.models.fewshot.blocks.base import Entries
 from whytag.models.fewshot.config import FeatureSettings
 from whytag.models.fewshot.copies import has_template
 from whytag.models.fewshot.features import Features, Head, find_features
-from whytag.models.fewshot.pooling import vectorised_helper
 from whytag.models.fewshot.terms import Lexicon, Terms, find_terms
 from whytag.models.fewshot.vocabulary import UNSEEN, Vocabulary, look_up
 from whytag.models.fewshot.zones import ZoneRoles, as_they_count, sentence_keys
@@ -130,7 +129,7 @@ def _familiarity(entries: Entries, columns: Int32s) -> float:
     return float(total)
 
 
-@vectorised_helper
+@helper
 def _score(weights: Weights, features: Features, columns: Int32s, raw: Floats) -> None:
     dense, sparse, vector = weights.vectors, weights.sparse, features.vector
     for tag in range(len(raw)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whytag.models.arrays import Floats, Int8s, Int32s, Ints
-from whytag.models.compiled import compiled, helper, inlined, monomorphic
+from whytag.models.compiled import compiled, helper, inlined, inner, monomorphic
 from whytag.models.embeddings.word_vectors import (
     FILLER,
     IDENTIFIER,
@@ -18,7 +18,7 @@ from whytag.models.embeddings.word_vectors import (
 )
 from whytag.models.fewshot.config import Config, FeatureSettings
 from whytag.models.fewshot.pooling import Tokens, plain_mean, quantised
-from whytag.models.prefetch import CACHE_LINE, prefetch
+from whytag.models.prefetch import prefetch
 from whytag.models.text.characters import BLANK, CodePoints
 from whytag.models.text.document import Document
 from whytag.models.text.stop_words import EMPTY_WORDS, PARTICLES
@@ -141,9 +141,6 @@ def find_terms(
         rows[term] = _row(lexicon, words, np.uint32(first_words[term]))
         prefetch(lexicon.weights, rows[term])
         prefetch(lexicon.feature_weights, rows[term])
-        # A row need not start where a line of the cache does, so it may reach into one more.
-        for start in range(0, lexicon.table.shape[1] + 1, CACHE_LINE):
-            prefetch(lexicon.table, rows[term] * lexicon.table.shape[1] + start)
     in_subject, unknown = 0, 0.0
     saturation, ceiling = np.float32(settings.saturation), np.float32(settings.saturation + 1)
     for term in range(len(rows)):
@@ -202,7 +199,7 @@ def _shorten_links(text: CodePoints, places: Ints, zones: Int8s) -> None:
             word += 1
 
 
-@compiled
+@inner
 def _distinct(keys: Ints, zones: Int8s, max_words: int) -> tuple[Int32s, Int32s, Int32s, int, bool]:
     """Each word's term; each term's first word and count; the own terms; whether it stopped."""
     most, size = min(len(keys), max_words), 16

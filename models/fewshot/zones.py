@@ -29,6 +29,10 @@ class ZoneRoles(NamedTuple):
             np.array([OWN if zone in heeded else zone for zone in ZONES], np.int8), recurring
         )
 
+    def digest(self) -> int:
+        """The same for equal roles, within one process."""
+        return hash(self.roles.tobytes() + self.recurring.tobytes())
+
     def of_words(self, document: Document) -> Int8s:
         if not len(self.recurring):
             return as_they_count(self, document.word_zones, _NO_SENTENCES, _NO_SENTENCES)

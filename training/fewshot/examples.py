@@ -10,6 +10,7 @@ from whytag.models.fewshot.features import NO_HEADERS
 from whytag.models.fewshot.pooling import Tokens
 from whytag.models.fewshot.terms import Terms
 from whytag.models.fewshot.zones import ZoneRoles
+from whytag.models.held import Held
 from whytag.training.fewshot.dataset import TrainingSet
 from whytag.training.fewshot.features import phrases_of
 from whytag.training.lesson import Lesson
@@ -18,7 +19,7 @@ NONE = -1
 
 
 class Example(NamedTuple):
-    terms: Terms
+    terms: Held[Terms]
     mean: Floats
     """Of its word vectors, without the rationale head."""
     phrases: Tokens | None

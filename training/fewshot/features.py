@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whytag.models.arrays import Floats, Int8s, Ints, Tensors, unit
+from whytag.models.compiled import monomorphic
 from whytag.models.embeddings.transformer import Run
 from whytag.models.fewshot.config import Config
 from whytag.models.fewshot.copies import template_key
@@ -15,6 +16,7 @@ from whytag.models.fewshot.phrases import PhraseEmbedder, Phrases
 from whytag.models.fewshot.pooling import Tokens, plain_mean, quantised
 from whytag.models.fewshot.terms import Terms, WordEmbedder
 from whytag.models.fewshot.zones import ZoneRoles, as_they_count, sentence_keys
+from whytag.models.held import Held, hold
 from whytag.models.lazy import lazy
 from whytag.models.protocol import TagId
 from whytag.models.text.document import Document
@@ -24,6 +26,7 @@ from whytag.training.lesson import Lesson, digest_of
 
 _MOST_ENCODED_HIGHLIGHTS, _HIGHLIGHT_WORDS = 64, 150
 _NAME_WORDS, _NAME_DIGITS = 4, 4
+_hold = monomorphic(hold)
 
 
 class Highlight(NamedTuple):
@@ -32,8 +35,14 @@ class Highlight(NamedTuple):
 
 
 class Text(NamedTuple):
-    terms: Terms
+    terms: Held[Terms]
     mean: Floats
+
+
+class _Read(NamedTuple):
+    roles: int
+    zones: bytes
+    text: Text
 
 
 class LessonFeatures:
@@ -53,17 +62,19 @@ class LessonFeatures:
             self.digest + self.headers.tobytes() + repr(verdict).encode(),
         )
         """Equal for a lesson that was sent twice. It sorts by date, by content, and then by tag."""
-        self._last_read: tuple[bytes, Text] | None = None
+        self._last_read: _Read | None = None
 
     def whole(self, roles: ZoneRoles) -> Text:
-        document = self.document
-        zones = as_they_count(
-            roles, document.word_zones, self._sentence_keys, document.sentence_of_word
-        )
+        """A new lesson seldom changes the roles, and new roles change few lessons' zones."""
         last = self._last_read
-        if last is None or last[0] != zones.tobytes():
-            last = self._last_read = zones.tobytes(), self._read(zones)
-        return last[1]
+        if last is None or last.roles != roles.digest():
+            document = self.document
+            zones = as_they_count(
+                roles, document.word_zones, self._sentence_keys, document.sentence_of_word
+            )
+            text = last.text if last and last.zones == zones.tobytes() else self._read(zones)
+            last = self._last_read = _Read(roles.digest(), zones.tobytes(), text)
+        return last.text
 
     @lazy
     def mean(self) -> Floats:
@@ -126,7 +137,7 @@ class LessonFeatures:
 
     def _read(self, zones: Int8s) -> Text:
         terms = self._embedder.terms(self.document, zones)
-        return Text(terms, plain_mean(terms.tokens, self._embedder.settings.quote_limit))
+        return Text(_hold(terms), plain_mean(terms.tokens, self._embedder.settings.quote_limit))
 
 
 def encode(

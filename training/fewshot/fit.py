@@ -7,12 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from whytag.models.arrays import Floats, Ints, Tensors
-from whytag.models.compiled import monomorphic
 from whytag.models.fewshot import tier
 from whytag.models.fewshot.blocks import BLOCKS, FIRST_HEADER, NAMES, NGRAMS
 from whytag.models.fewshot.config import Config
 from whytag.models.fewshot.copies import Copies
-from whytag.models.fewshot.features import Head, find_features
+from whytag.models.fewshot.features import Head
 from whytag.models.fewshot.pooling import Directions, plain_mean
 from whytag.models.fewshot.scoring import Scorer, Weights
 from whytag.models.fewshot.terms import WordEmbedder
@@ -25,11 +24,10 @@ from whytag.training.fewshot.examples import NONE, Example, Examples
 from whytag.training.fewshot.features import LessonFeatures
 from whytag.training.fewshot.head import fit_prototypes
 from whytag.training.fewshot.loss import make_loss, newest_recency, recency
+from whytag.training.fewshot.matrix import matrix_of
 from whytag.training.fewshot.solver import GIVEN, Loss, Rows, Solution, solve
 from whytag.training.fewshot.vocabulary import SparseRows, sparse_rows
 from whytag.training.lesson import Lesson
-
-_find_features = monomorphic(find_features)
 
 
 class Recipe(NamedTuple):
@@ -60,10 +58,10 @@ def fit_tier(
     roles = data.zone_roles(config)
     examples = Examples(data, roles, recipe.generic, encodings)
     head = _head(data, examples, recipe)
-    features = [_find_features(row.terms, row.headers, head, settings) for row in examples.rows]
+    entries, starts, vectors = matrix_of(examples.rows, head, settings)
     is_mail = np.zeros(len(examples), bool)
     is_mail[examples.of_lessons] = data.is_mail
-    found = sparse_rows([each.entries for each in features], is_mail, len(data.tags), config)
+    found = sparse_rows(entries, starts, is_mail, len(data.tags), config)
     block_scales = np.sqrt([recipe.shares.get(block.name, 0) for block in BLOCKS], dtype=np.float32)
     values = (
         found.values * block_scales[found.blocks] * _header_factors(data, examples, found, config)
@@ -72,7 +70,7 @@ def fit_tier(
     phrase_prototypes, phrases = _phrases(data, examples, recipe)
     recencies, newest = _recencies(data, examples, config)
     blocks = {
-        "vectors": np.array([each.vector for each in features]),
+        "vectors": vectors,
         "phrases": phrases,
         "recency": recencies,
     }

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whytag.models.arrays import Floats, Int8s, Int32s, Ints
-from whytag.models.fewshot.pooling import vectorised
+from whytag.models.compiled import compiled
 from whytag.models.fewshot.vocabulary import UNSEEN
 
 REJECTED, DENIED, SILENT, GIVEN = -2, -1, 0, 1
@@ -78,7 +78,7 @@ def solve(rows: Rows, loss: Loss) -> Solution:
     return solution
 
 
-@vectorised
+@compiled
 def _descend(rows: Rows, loss: Loss, order: Ints, solution: Solution, is_first: bool) -> float:
     """One pass over the examples. It gives the most that any score was moved by."""
     sparse, dense, duals, prequential = solution

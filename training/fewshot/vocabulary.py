@@ -1,6 +1,5 @@
 """From the examples' sparse features to a vocabulary, and to rows of a matrix."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,11 +24,9 @@ class SparseRows(NamedTuple):
 
 
 def sparse_rows(
-    examples: Sequence[Entries], is_lesson: Flags, tags: int, config: Config
+    entries: Entries, starts: Ints, is_lesson: Flags, tags: int, config: Config
 ) -> SparseRows:
     """Rarity is counted among the examples that are whole lessons."""
-    entries = Entries._make(np.concatenate(field) for field in zip(*examples, strict=True))
-    starts = np.cumsum([0, *(len(each.keys) for each in examples)])
     keys, blocks, in_lessons, in_any = _count(
         entries, starts, is_lesson, empty_slots(starts.item(-1))
     )

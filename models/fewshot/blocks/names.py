@@ -1,7 +1,7 @@
 """Names that the owner has highlighted, such as `PROJ-4471`, wherever the sender writes them."""
 
 from whytag.models.arrays import Floats, Ints
-from whytag.models.compiled import compiled
+from whytag.models.compiled import inner
 from whytag.models.fewshot.blocks.base import Block, Entries, put
 from whytag.models.fewshot.keys import first_not_below
 from whytag.models.fewshot.pooling import norm
@@ -17,7 +17,7 @@ class NamesBlock(Block):
     name = "names"
 
 
-@compiled
+@inner
 def put_names(terms: Terms, names: Ints, strengths: Floats, entries: Entries, at: int) -> int:
     """`names` are sorted keys. A name also counts inside a word, as in "Zyxcorp's"."""
     start, words, own = at, terms.words, terms.tokens.own

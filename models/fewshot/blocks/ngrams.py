@@ -3,7 +3,7 @@
 import numpy as np
 
 from whytag.models.arrays import Floats
-from whytag.models.compiled import compiled, helper
+from whytag.models.compiled import helper, inner
 from whytag.models.embeddings.word_vectors import UNKNOWN
 from whytag.models.fewshot.blocks.base import Block, Entries, put
 from whytag.models.fewshot.config import FeatureSettings
@@ -26,7 +26,7 @@ def key_of_bucket(bucket: int) -> int:
     return (bucket + 1) * 0x2545F4914F6CDD1D
 
 
-@compiled
+@inner
 def put_ngrams(
     terms: Terms, pooled: Floats, settings: FeatureSettings, entries: Entries, at: int
 ) -> int:
