@@ -9,13 +9,14 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
+from whytag.models.fragments import FragmentCompiler
 from whytag.models.machine_code import MachineCodeCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_checksums: dict[str, int] = {}
+_checksums = {__name__: zlib.crc32(Path(__file__).read_bytes())}
 # Sums may be reordered, so that they run on vector instructions. Infinities keep their meaning.
-_OPTIONS = {"fastmath": {"reassoc", "contract", "nsz", "arcp"}, "no_cfunc_wrapper": True}
+_OPTIONS: Any = {"fastmath": {"reassoc", "contract", "nsz", "arcp"}, "no_cfunc_wrapper": True}
 
 
 def compiled(function: Function) -> Function:
@@ -33,7 +34,7 @@ def compiled(function: Function) -> Function:
 def inner(function: Function, **options: Any) -> Function:
     """For a function that only compiled loops call. It takes less time to compile."""
     _checksum(function)
-    register_jitable(**_OPTIONS, **options)(function)
+    register_jitable(pipeline_class=FragmentCompiler, **_OPTIONS, **options)(function)
     return function
 
 

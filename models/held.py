@@ -1,6 +1,6 @@
 """Tuples that stay on the side of the compiled loops."""
 
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from numba import types
 from numba.experimental import structref
@@ -16,8 +16,12 @@ class Held(structref.StructRefProxy, Generic[Value]):
     value: Value
     """Only compiled loops can read it."""
 
+    if TYPE_CHECKING:
 
-@structref.register  # type: ignore[no-untyped-call]
+        def __new__(cls, value: Value) -> "Held[Value]": ...
+
+
+@structref.register
 class _HeldType(types.StructRef):
     pass
 

@@ -8,12 +8,13 @@ import hashlib
 import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
+from filelock import FileLock
 from llvmlite.binding import get_host_cpu_features
 from numba.core.caching import IndexDataCacheFile, NullCache
 from numba.core.compiler import CompileResult
@@ -21,6 +22,7 @@ from numba.core.compiler import CompileResult
 from whytag.models.folders import cache_home
 
 _X86_64_V3 = ["avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe", "xsave"]
+_LONGEST_WAIT_SECONDS = 60
 
 
 class MachineCodeCache(NullCache):
@@ -31,6 +33,7 @@ class MachineCodeCache(NullCache):
         source = Path(function.__code__.co_filename)
         self._home = Path(os.environ.get("NUMBA_CACHE_DIR") or source.parent / "__pycache__")
         self._label = f"{source.stem}.{function.__name__}"
+        self._turn = ExitStack()
         self._identity = (
             function.__module__,
             function.__code__.co_firstlineno,
@@ -41,24 +44,37 @@ class MachineCodeCache(NullCache):
         )
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """After None, numba compiles the loop and saves it. Other processes wait for that."""
         target_context.refresh()
-        system, model, features = target_context.codegen().magic_tuple()
-        targets = [(system, model, features), *((system, each, "") for each in _portable_cpus())]
-        for target in targets:
-            for folder in self._folders(sig, target):
-                if parts := _load(folder):
-                    return CompileResult._rebuild(target_context, *parts)  # type: ignore[no-untyped-call]
-        return None
+        if loaded := self._find(sig, target_context):
+            return loaded
+        for folder in self._folders(sig, target_context.codegen().magic_tuple()):
+            with suppress(OSError):  # A timeout is one too.
+                self._turn.enter_context(FileLock(f"{folder}.lock", _LONGEST_WAIT_SECONDS))
+                break
+        if loaded := self._find(sig, target_context):
+            self._turn.close()
+        return loaded
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         """Where no folder can be written, every start compiles."""
-        if cres.library.has_dynamic_globals:  # It holds addresses in this process.
-            return
-        parts = cres._reduce()
-        for folder in self._folders(sig, cres.codegen.magic_tuple()):
-            with suppress(OSError):
-                _save(folder, parts)
+        with self._turn:
+            if cres.library.has_dynamic_globals:  # It holds addresses in this process.
                 return
+            parts = cres._reduce()
+            for folder in self._folders(sig, cres.codegen.magic_tuple()):
+                with suppress(OSError):
+                    _save(folder, parts)
+                    return
+
+    def _find(self, signature: Any, context: Any) -> Any:
+        system, model, features = context.codegen().magic_tuple()
+        targets = [(system, model, features), *((system, each, "") for each in _portable_cpus())]
+        for target in targets:
+            for folder in self._folders(signature, target):
+                if parts := _load(folder):
+                    return CompileResult._rebuild(context, *parts)  # type: ignore[no-untyped-call]
+        return None
 
     def _folders(self, signature: Any, target: tuple[str, str, str]) -> list[Path]:
         key = repr((self._identity, signature, target))

@@ -1,7 +1,9 @@
 """Asking for memory ahead of its use, which numba has no function for."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -12,8 +14,7 @@ CACHE_LINE = 64
 _TO_READ, _INTO_LEVEL_TWO, _AS_DATA = 0, 2, 1
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(typing: Any, array: Any, index: Any) -> Any:
+def _prefetch(typing: Any, array: Any, index: Any) -> Any:
     """Start to load an item of a contiguous array, by its flat index. It reads nothing itself."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -21,8 +22,11 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
         address = builder.bitcast(builder.gep(items, [arguments[1]]), cgutils.voidptr_t)
         hints = [cgutils.int32_t(hint) for hint in (_TO_READ, _INTO_LEVEL_TWO, _AS_DATA)]
         kind = ir.FunctionType(ir.VoidType(), [address.type, *(hint.type for hint in hints)])
-        instruction = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        instruction = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
         builder.call(instruction, [address, *hints])
         return context.get_dummy_value()
 
     return types.void(array, index), generate
+
+
+prefetch = cast(Callable[[np.ndarray, int | np.uint64], None], intrinsic(_prefetch))

@@ -27,6 +27,7 @@ _SWITCH_SECONDS = 0.0001
 
 def start_worker(settings: Settings, is_first: bool, stopping: threading.Event) -> ASGIApp:
     configure_logging()
+    gc.disable()  # Compiling would have it search the same objects again and again.
     # Without BentoML's supervisor the parent is somebody else's process, and not ours to end.
     supervisor = int(os.environ.get("WHYTAG_SUPERVISOR", os.getpid()))
     exit_with(supervisor)
@@ -49,7 +50,9 @@ def start_worker(settings: Settings, is_first: bool, stopping: threading.Event) 
         raise
     if is_first and settings.trainer:
         keep_trainer_running(stopping)
+    gc.collect()
     gc.freeze()
+    gc.enable()
     running = {
         "encoder": encoder.name,
         "provider": encoder.provider,

@@ -20,6 +20,7 @@ __all__ = [
     "Pieces",
     "Run",
     "Transformer",
+    "remembering",
     "run_directly",
     "run_grouped",
 ]
@@ -141,6 +142,19 @@ def run_directly(
         for index, output in zip(batch, results, strict=True):
             outputs[index] = output if with_pieces else Output(output.vector, None)
     return [outputs[index] for index in range(len(sentences))]
+
+
+def remembering() -> Run:
+    """A `run_directly` for one transformer, which runs no sentence twice."""
+    outputs: dict[str, Output] = {}
+
+    def run(transformer: Transformer, sentences: Sequence[Pieces], _: bool) -> list[Output]:
+        new = [sentence for sentence in sentences if sentence.text not in outputs]
+        for sentence, output in zip(new, run_directly(transformer, new, True), strict=True):
+            outputs[sentence.text] = output
+        return [outputs[sentence.text] for sentence in sentences]
+
+    return run
 
 
 def run_grouped(

@@ -58,7 +58,7 @@ def attention(weights: Floats, token_of_word: Int32s, sentence_of_word: Ints, si
             shares[sentence_of_word[word]] += weights[token] / counts[token]
     total = _LEAST_SHARE * size
     for share in shares:
-        total += share
+        total += np.float64(share)
     for sentence in range(size):
         shares[sentence] = (shares[sentence] + _LEAST_SHARE) / total
     return shares

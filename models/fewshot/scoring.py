@@ -82,7 +82,7 @@ def score_texts(
     raw = np.zeros((len(bounds) // 3, len(scorer.weights.bias)), np.float32)
     notes = np.zeros((len(raw), NOTE_COUNT), np.float32)
     start = first_fact = 0
-    last = None
+    last: Held[Scored] | None = None
     for row in range(len(raw)):
         text, body_start = texts[start : start + bounds[3 * row]], bounds[3 * row + 1]
         facts = headers[first_fact : first_fact + bounds[3 * row + 2]]

@@ -143,7 +143,8 @@ class Tier:
     def _score(
         self, documents: Sequence[Document], folded: Words
     ) -> tuple[Floats, Floats, Held[Scored] | None]:
-        texts, bounds, headers = [], [], []
+        texts, headers = [], []
+        bounds: list[int] = []
         for document in documents:
             facts = header_keys(document) if self.has_headers else NO_HEADERS
             texts.append(document.text)

@@ -9,7 +9,7 @@ import regex
 from numpy.typing import NDArray
 
 from whytag.models.arrays import Ints
-from whytag.models.compiled import compiled, helper
+from whytag.models.compiled import compiled, helper, inner
 from whytag.models.text.characters import (
     BLANK,
     HAN,
@@ -208,7 +208,7 @@ def _split(letters: Bytes, ends: Ints) -> tuple[Ints, Ints]:
     return spans, keys
 
 
-@compiled
+@inner
 def find_inner_words(letters: Bytes, spans: Ints) -> tuple[Ints, Ints, Ints]:
     """What is joined into words, as "acme" is into "acme's": each run's word, span and key."""
     most = 0

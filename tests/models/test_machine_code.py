@@ -74,3 +74,15 @@ def test_portable_code_serves_another_cpu_and_native_code_does_not(module):
     assert run() == "42 1\n"
     assert run(NUMBA_CPU_NAME="generic") == "42 1\n"
     assert run(NUMBA_CPU_FEATURES="") == "42 0\n"
+
+
+def test_of_processes_that_start_together_only_one_compiles(module):
+    code = f"from loop import double; print(flush=True); input(); {REPORT}"
+    command = [sys.executable, "-c", code]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    children = [subprocess.Popen(command, cwd=module.parent, text=True, **pipes) for _ in range(3)]
+    for child in children:
+        child.stdout.readline()
+    for child in children:
+        print(file=child.stdin, flush=True)
+    assert sorted(child.communicate()[0] for child in children) == ["42 0\n", "42 0\n", "42 1\n"]

@@ -11,9 +11,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from whytag.models.arrays import Floats, Tensors
-from whytag.models.embeddings.transformer import Run, Transformer, run_directly
+from whytag.models.embeddings.transformer import Run, Transformer, remembering, run_directly
 from whytag.models.embeddings.word_vectors import WordVectors
+from whytag.models.evidence import find_evidence
 from whytag.models.fewshot.config import Config
+from whytag.models.fewshot.contributions import SIGNALS
 from whytag.models.fewshot.model import Cascade, FewShotModel
 from whytag.models.fewshot.phrases import PhraseEmbedder
 from whytag.models.fewshot.reasons import Highlighter
@@ -144,13 +146,19 @@ class Learner:
             Lesson(Document(f"{text} {ending}"), frozenset(tag), rationales=(Rationale(tag, 0, 7),))
             for tag, ending in zip("ab", ("One two three four.", "Five six seven."), strict=True)
         ]
-        documents = [lessons[0].document]
+        document = lessons[0].document
         encodings = dict(zip(lessons, self.encode_all(lessons, run_directly), strict=True))
-        for model in (self.fast(lessons), self.accurate(lessons, encodings.__getitem__)):
-            [prediction] = model.predict(documents, run_directly, True)
-            assert prediction.reasons
-            prediction.reasons.evidence(0)
-            model.defers(model.scores(documents, run_directly), prediction.scores, None)
+        models = self.fast(lessons), self.accurate(lessons, encodings.__getitem__)
+        # First what needs no scores, since at a first start `compile_ahead` is still at those.
+        signals = np.zeros((len(SIGNALS), len(document.word_spans)), np.float32)
+        rationale = models[0].highlighter.probabilities(signals, 0.0)
+        find_evidence(document.word_spans, document.sentences, rationale)
+        for model in models:
+            [prediction] = model.predict([document], run_directly, False)
+            assert prediction.precedents
+            prediction.precedents(0)
+            model.defers(prediction.scores[None], prediction.scores, None)
+            model.predict([document], run_directly, True)
 
     def _fit(
         self,
@@ -203,7 +211,8 @@ class Learner:
 
         def score(lesson: Lesson) -> Floats:
             encoding = (encodings or {}).get(lesson)
-            return first.judge(lesson.document, phrases_of(encoding) if encoding else None).raw[0]
+            judged = first.judge(lesson.document, phrases_of(encoding) if encoding else None)
+            return judged.raw.ravel()
 
         second = self._fit(data, encodings, update.offsets_of(tier, data, new, score)).model
         return update.with_second_tier(first, second, data, new, gone)
@@ -222,11 +231,12 @@ class Learner:
         plans = [
             plain.windows(d, d.word_zones, [OWN], settings.encoded_words)[0] for d in documents
         ]
-        encoded = plain.encode(documents, plans, run_directly)
+        run = remembering()  # The centre and the encodings are made of the same windows.
+        encoded = plain.encode(documents, plans, run)
         words = np.concatenate([window.vectors for windows in encoded for window in windows])
         kept: Tensors = {"centre": self.config.centring * words.mean(axis=0)}
         centred = PhraseEmbedder(self.encoder, kept["centre"], settings)
-        for at, encoding in enumerate(encode(generic, centred, self.config, run_directly)):
+        for at, encoding in enumerate(encode(generic, centred, self.config, run)):
             kept |= {f"{at} {name}": part for name, part in encoding.items()}
         return kept
 

@@ -6,8 +6,11 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from whytag.models.compiled import compiled
 from whytag.models.text.document import Document
 from whytag.models.text.words import MAX_MARKS, Words, find_inner_words, find_words, fold
+
+compiled_inner_words = compiled(find_inner_words)
 
 # The plain, slow definition. Stored models know words by it, and by `key`.
 LETTER = r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}]]"
@@ -82,7 +85,7 @@ def test_inner_words_are_the_runs_of_up_to_three_parts(text):
         pieces = re.split("(['.@_-])", word, maxsplit=8)
         runs = [(at, at + size) for at in range(0, len(pieces), 2) for size in (1, 3, 5)]
         expected += [(index, "".join(pieces[a:b])) for a, b in runs if 1 < len(pieces) >= b]
-    indexes, spans, keys = find_inner_words(words.letters, words.spans)
+    indexes, spans, keys = compiled_inner_words(words.letters, words.spans)
     inner = Words(words.letters, spans, keys)
     assert list(zip(indexes.tolist(), inner.strings(), strict=True)) == expected
     assert inner.keys().tolist() == [key(run) for _, run in expected]

@@ -24,6 +24,7 @@ def export(module: torch.nn.Module, backbone: Backbone) -> onnx.ModelProto:
     """The fp32 graph of a module that takes `ids` and `mask` and gives `vector` and `pieces`."""
     options = FusionOptions("bert")
     options.enable_embed_layer_norm = False  # That kernel would need its table in fp32.
+    options.enable_rotary_embeddings = False  # BERT has none, and the search takes a second.
     shape = backbone.attention_heads, backbone.dimensions
     return _finish(optimize_by_fusion(_trace(module), "bert", *shape, options))
 

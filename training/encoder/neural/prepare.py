@@ -5,6 +5,7 @@
 Progress goes to standard error; standard output holds only the reason for a failure.
 """
 
+import gc
 import sys
 from pathlib import Path
 from typing import Any
@@ -90,8 +91,10 @@ def _save(model: onnx.ModelProto, path: Path, table_name: str, table: torch.Tens
 
 
 if __name__ == "__main__":
+    torch.set_num_threads(1)  # It has little to compute, and more would spin beside the compiler.
     try:
         prepare(sys.argv[1], Path(sys.argv[2]))
     except ModelError as error:
         print(error)
         sys.exit(1)
+    gc.freeze()  # Or the exit would search all of torch for garbage.
