@@ -23,6 +23,9 @@ from whytag.service.settings import Settings
 # How long the event loop waits for a task to let go of the interpreter, which a request has it do
 # several times. Python's own 5 ms would make `fast` ten times as slow beside any long task.
 _SWITCH_SECONDS = 0.0001
+# A full garbage collection walks all lessons in memory, and holds up every request meanwhile. With
+# Python's own 700 new objects to a young collection, a large report brings one about.
+_YOUNG_OBJECTS = 10_000
 
 
 def start_worker(settings: Settings, is_first: bool, stopping: threading.Event) -> ASGIApp:
@@ -52,6 +55,7 @@ def start_worker(settings: Settings, is_first: bool, stopping: threading.Event) 
         keep_trainer_running(stopping)
     gc.collect()
     gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
     gc.enable()
     running = {
         "encoder": encoder.name,

@@ -24,6 +24,7 @@ _MOST_TASKS = 512
 """Of those that need no transformer."""
 # Background work yields to requests for this long, and so is delayed but never starved.
 _BACKGROUND_COST = 1.0
+_ROUNDS_APART = 8
 
 _current: ContextVar[tuple[Task, FairQueue] | None] = ContextVar("task", default=None)
 
@@ -71,12 +72,14 @@ class Scheduler:
         return self._transformer_places.taken >= self._transformer_places.size / 4
 
     async def let_others_in(self) -> None:
-        """Requests that arrive together pass here one in each round of the event loop.
+        """Requests that arrive together pass here one by one, some rounds of the event loop apart.
 
-        A burst would otherwise be set up in a single round, and hold up /classify for all of it.
+        A burst would otherwise be set up at once, and hold up /classify for all of it. One round
+        is too few, since the loop accepts only one new connection in each.
         """
         async with self._door:
-            await asyncio.sleep(0)
+            for _ in range(_ROUNDS_APART):
+                await asyncio.sleep(0)
 
     async def run(self, mailbox: str, work: Callable[[], Result], cost: float) -> Result:
         """`mailbox` is its key, and `cost` a guess in seconds. Cancel this to drop the work."""
