@@ -19,6 +19,13 @@ _BY_KEYS = select(lessons.c.key, lessons.c.body).where(
 _SINCE = select(lessons.c.key, lessons.c.body).where(
     _IN_MAILBOX, lessons.c.version > bindparam("since")
 )
+_INSERT, _INSERT_MENTIONS = lessons.insert(), mentions.insert()
+_REMOVALS = [
+    table.delete().where(
+        table.c.mailbox_id == bindparam("mailbox"), key.in_(bindparam("keys", expanding=True))
+    )
+    for table, key in ((lessons, lessons.c.key), (mentions, mentions.c.lesson_key))
+]
 
 
 Position = tuple[int, str]
@@ -82,14 +89,19 @@ def save(connection: Connection, mailbox: Mailbox, taught: Collection[Lesson]) -
         }
         for key, lesson in keyed.items()
     ]
-    connection.execute(lessons.insert(), rows)
+    connection.execute(_INSERT, rows)
     index = [
-        {"lesson_key": key, "tag_id": tag, "given": tag in (lesson.tags or ())}
+        {
+            "mailbox_id": mailbox.id,
+            "lesson_key": key,
+            "tag_id": tag,
+            "given": tag in (lesson.tags or ()),
+        }
         for key, lesson in keyed.items()
         for tag in lesson.mentioned
     ]
     if index:
-        connection.execute(mentions.insert().values(mailbox_id=mailbox.id), index)
+        connection.execute(_INSERT_MENTIONS, index)
 
 
 def annotate(connection: Connection, mailbox_id: str, lesson: Lesson) -> None:
@@ -113,5 +125,5 @@ def trim_inferred(connection: Connection, mailbox: Mailbox, most: int) -> None:
 
 def _remove(connection: Connection, mailbox: Mailbox, keys: Collection[str]) -> None:
     mailboxes.update(connection, mailbox, lessons_changed=mailbox.version)
-    for table, key in ((lessons, lessons.c.key), (mentions, mentions.c.lesson_key)):
-        connection.execute(table.delete().where(table.c.mailbox_id == mailbox.id, key.in_(keys)))
+    for removal in _REMOVALS:
+        connection.execute(removal, {"mailbox": mailbox.id, "keys": [*keys]})

@@ -33,6 +33,9 @@ class Mailbox:
 
 
 _BY_KEY = select(mailboxes).where(mailboxes.c.key == bindparam("key"))
+_BY_ID = select(mailboxes).where(mailboxes.c.id == bindparam("id"))
+_LOCK_BY_KEY = _BY_KEY.with_for_update()
+_UPDATE = mailboxes.update().where(mailboxes.c.id == bindparam("mailbox"))
 
 
 def find(connection: Connection, name: str) -> Mailbox:
@@ -40,14 +43,13 @@ def find(connection: Connection, name: str) -> Mailbox:
 
 
 def by_id(connection: Connection, id: str, lock: bool = False) -> Mailbox | None:
-    query = select(mailboxes).where(mailboxes.c.id == id)
-    return _first(connection, query.with_for_update() if lock else query)
+    return _first(connection, _BY_ID.with_for_update() if lock else _BY_ID, id=id)
 
 
 def begin_write(connection: Connection, name: str, teaches: bool = True) -> Mailbox:
     """Lock the mailbox, creating it if need be, and count one more write."""
     key = mailbox_key(name)
-    while not (found := _first(connection, _BY_KEY.with_for_update(), key=key)):
+    while not (found := _first(connection, _LOCK_BY_KEY, key=key)):
         insert_new(connection, mailboxes, **vars(Mailbox(name, new_id(), key)))
     version = found.version + 1
     return update(connection, found, version=version, taught=version if teaches else found.taught)
@@ -55,7 +57,7 @@ def begin_write(connection: Connection, name: str, teaches: bool = True) -> Mail
 
 def update(connection: Connection, mailbox: Mailbox, **values: Any) -> Mailbox:
     if values:
-        connection.execute(mailboxes.update().where(mailboxes.c.id == mailbox.id), values)
+        connection.execute(_UPDATE, values | {"mailbox": mailbox.id})
     return replace(mailbox, **values)
 
 

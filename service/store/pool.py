@@ -3,13 +3,18 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from whytag.service.store.mailboxes import Mailbox
 from whytag.service.store.schema import pool
 from whytag.training.intake.records import Message
 
 _POSITIONS_A_WRITE = 2**24
+_IN_MAILBOX = pool.c.mailbox_id == bindparam("mailbox")
+_AMONG_KEYS = pool.c.key.in_(bindparam("keys", expanding=True))
+_REMOVE_ALL = pool.delete().where(_IN_MAILBOX)
+_REMOVE = _REMOVE_ALL.where(_AMONG_KEYS)
+_BY_KEYS = select(pool.c.key, pool.c.body).where(_IN_MAILBOX, _AMONG_KEYS)
 
 
 class Embedding(NamedTuple):
@@ -58,8 +63,9 @@ def trim(connection: Connection, mailbox_id: str, most: int) -> int:
 
 def remove(connection: Connection, mailbox_id: str, keys: Collection[str] | None) -> int:
     """Remove the messages with these keys or, with None, all."""
-    query = pool.delete().where(pool.c.mailbox_id == mailbox_id)
-    return connection.execute(query if keys is None else query.where(pool.c.key.in_(keys))).rowcount
+    if keys is None:
+        return connection.execute(_REMOVE_ALL, {"mailbox": mailbox_id}).rowcount
+    return connection.execute(_REMOVE, {"mailbox": mailbox_id, "keys": [*keys]}).rowcount
 
 
 def positions(connection: Connection, mailbox_id: str) -> list[int]:
@@ -78,10 +84,8 @@ def embeddings_after(
 
 
 def by_keys(connection: Connection, mailbox_id: str, keys: Collection[str]) -> dict[str, Message]:
-    query = select(pool.c.key, pool.c.body).where(
-        pool.c.mailbox_id == mailbox_id, pool.c.key.in_(keys)
-    )
-    return {key: Message.model_validate_json(body) for key, body in connection.execute(query)}
+    rows = connection.execute(_BY_KEYS, {"mailbox": mailbox_id, "keys": [*keys]})
+    return {key: Message.model_validate_json(body) for key, body in rows}
 
 
 def at(connection: Connection, mailbox_id: str, positions: Collection[int]) -> dict[int, Message]:

@@ -29,6 +29,10 @@ class Tag:
 
 
 _OF_MAILBOX = select(tags).where(tags.c.mailbox_id == bindparam("mailbox_id"))
+_GIVEN = select(tags.c.id).where(
+    tags.c.mailbox_id == bindparam("mailbox"),
+    exists().where(mentions.c.tag_id == tags.c.id, mentions.c.given),
+)
 _DELETE_UNUSED = tags.delete().where(
     tags.c.mailbox_id == bindparam("mailbox"),
     ~tags.c.declared,
@@ -43,8 +47,7 @@ def of_mailbox(connection: Connection, mailbox_id: str) -> list[Tag]:
 
 def given(connection: Connection, mailbox_id: str) -> set[str]:
     """The ids of those that some lesson gives."""
-    is_given = exists().where(mentions.c.tag_id == tags.c.id, mentions.c.given)
-    return {*connection.scalars(select(tags.c.id).where(tags.c.mailbox_id == mailbox_id, is_given))}
+    return {*connection.scalars(_GIVEN, {"mailbox": mailbox_id})}
 
 
 def count_lessons(connection: Connection, tag: Tag) -> int:

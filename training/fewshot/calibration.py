@@ -77,8 +77,7 @@ def record_of(
     is_dated = data.is_dated[latest] @ given.astype(np.float32) / given.sum(axis=0).clip(min=1)
     tags = max(len(data.tags), 1)
     with_headers = sum(len(each.headers) > 1 for each in mails)
-    words = [len(each.document.word_spans) for each in mails]
-    brevity = float(np.mean([20 / (20 + count) for count in words] or [0.5]))
+    brevity = float(np.mean([20 / (20 + each.words) for each in mails] or [0.5]))
     features: dict[str, Any] = {
         "constant": 1.0,
         "own score": own_scores,

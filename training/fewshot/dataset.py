@@ -54,9 +54,9 @@ class TrainingSet:
 
     def vote_shares(self) -> Floats:
         """[lessons]: 1, unless the same mail was more often taught otherwise."""
-        votes = Counter(features.identity for _, features in self.every)
-        if len(votes) == len(self.every):
+        if len(self.lessons) == len(self.every):
             return np.ones(len(self.lessons), np.float32)
+        votes = Counter(features.identity for _, features in self.every)
         most: Counter[bytes] = Counter()
         for features in self.features:
             most[features.digest] = max(most[features.digest], votes[features.identity])
@@ -68,8 +68,7 @@ class TrainingSet:
         if not marked:
             return HighlightStyle()
         sizes = [[words.stop - words.start for _, words in each.highlights] for each in marked]
-        words = [len(each.document.word_spans) for each in marked]
-        shares = (min(1, sum(each) / total) for each, total in zip(sizes, words, strict=True))
+        shares = (min(1, sum(own) / each.words) for own, each in zip(sizes, marked, strict=True))
         return HighlightStyle(fmean(size for each in sizes for size in each), fmean(shares))
 
     def zone_roles(self, config: Config) -> ZoneRoles:

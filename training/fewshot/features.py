@@ -50,6 +50,7 @@ class LessonFeatures:
         """It does not hold the lesson itself, which is its weak key."""
         self._embedder, self.document = embedder, lesson.document
         self.highlights = _highlights(lesson)
+        self.words = len(lesson.document.word_spans)
         self.headers = header_keys(lesson.document)
         self.template = template_key(lesson.document.packed_words)
         self.is_foreign = bool(lesson.document.packed_words.letters.max(initial=0) >= 0x80)

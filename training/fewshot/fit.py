@@ -63,17 +63,14 @@ def fit_tier(
     is_mail[examples.of_lessons] = data.is_mail
     found = sparse_rows(entries, starts, is_mail, len(data.tags), config)
     block_scales = np.sqrt([recipe.shares.get(block.name, 0) for block in BLOCKS], dtype=np.float32)
-    values = (
-        found.values * block_scales[found.blocks] * _header_factors(data, examples, found, config)
-    )
+    entry_scales = block_scales.take(found.blocks)
+    values = found.values * entry_scales
+    if data.marked:
+        values *= _header_factors(data, examples, found, config)
 
     phrase_prototypes, phrases = _phrases(data, examples, recipe)
     recencies, newest = _recencies(data, examples, config)
-    blocks = {
-        "vectors": vectors,
-        "phrases": phrases,
-        "recency": recencies,
-    }
+    blocks = {"vectors": vectors, "phrases": phrases, "recency": recencies}
     shares = [recipe.shares.get(name, 0) for name in blocks]
     dense_scales = np.sqrt(shares, dtype=np.float32).repeat([x.shape[1] for x in blocks.values()])
     dense = np.hstack([*blocks.values()]) * dense_scales
@@ -103,7 +100,7 @@ def fit_tier(
         lexicon(),
     )
     phrase_weights = PhraseWeights(phrase_prototypes, weights[:, words:-1].copy())
-    scaled = rows._replace(values=values * block_scales[found.blocks], dense=dense * dense_scales)
+    scaled = rows._replace(values=values * entry_scales, dense=dense * dense_scales)
     fitted = Tier(
         tags=data.tags,
         scorer=scorer,

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -35,6 +36,11 @@ CHANGES = {
     "thread": {"thread": "2@a.example"},
 }
 every_block = pytest.mark.parametrize("name", [block.name for block in BLOCKS])
+
+
+@numba.njit
+def entries_of(scored):
+    return scored.value.features.entries
 
 
 @pytest.fixture(scope="module")
@@ -73,11 +79,11 @@ def test_a_block_alone_carries_a_tag_to_mail_that_shares_it_and_to_no_other(only
 )
 def test_a_block_is_finite_at_most_of_unit_length_and_its_own(only, name, text, header, recipients):
     document = Document(text, len(text) // 3, header, header, tuple(recipients), header)
-    scored = only[name].score(document)
-    entries = scored.features.entries
+    raw, _, scored = only[name].score(document)
+    entries = entries_of(scored)
     assert {BLOCKS[block].name for block in entries.blocks} <= {name}
     assert np.linalg.norm(entries.values) <= 1.001
-    assert only[name].score_all([document])[0][0] == approx(scored.raw, abs=1e-6)
+    assert only[name].score_all([document])[0] == approx(raw, abs=1e-6)
 
 
 @pytest.mark.parametrize(
