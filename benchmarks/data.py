@@ -73,7 +73,7 @@ def to_lesson(row: Row) -> Lesson:
     )
 
 
-def to_reply(model: Model, document: Document, prediction: Prediction) -> Row:
+def to_reply(model: Model, prediction: Prediction) -> Row:
     """As much of a /classify reply as the check reads."""
     scores = dict(zip(model.tags, prediction.scores.tolist(), strict=True))
     given = [tag for tag, score in scores.items() if score >= 0.5]

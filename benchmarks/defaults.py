@@ -74,7 +74,7 @@ class Defaults:
         fitted = {name: self.fit(rows, name).model for name in models if name != "auto"}
         predictions = {name: self._predict(fitted[name], documents, explain) for name in fitted}
         replies = {
-            name: [to_reply(fitted[name], *pair) for pair in zip(documents, own, strict=True)]
+            name: [to_reply(fitted[name], prediction) for prediction in own]
             for name, own in predictions.items()
         }
         if "auto" in models:

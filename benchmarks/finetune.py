@@ -50,7 +50,7 @@ def measure(run: str, seed: int, context: TrainContext, args: argparse.Namespace
     model: Any = loading.load(files, context.resources)
     test = quality.load(data_set, args.split)
     replies = [
-        to_reply(model, document, model.predict([document], run_directly, True)[0])
+        to_reply(model, model.predict([document], run_directly, True)[0])
         for document in map(to_document, test)
     ]
     return quality.judge(test, replies) | taken | {"precision": model.transformer.precision}

@@ -46,6 +46,7 @@ class MachineCodeCache(NullCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """After None, numba compiles the loop and saves it. Other processes wait for that."""
         target_context.refresh()
+        self._turn.close()  # An earlier compilation may have been interrupted.
         if loaded := self._find(sig, target_context):
             return loaded
         for folder in self._folders(sig, target_context.codegen().magic_tuple()):

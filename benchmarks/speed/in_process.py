@@ -65,10 +65,14 @@ def inboxes(mail: Mail, owners: Sequence[str]) -> Iterator[Row]:
 def short_messages(mail: Mail) -> Iterator[Row]:
     """Every set of short messages, with five lessons a tag, one a call."""
     results = _Results("auto", "accurate")
+    by_set = []
     for lessons, asked in mail.short_sets():
-        results.race(results.calls(lessons), [row for row in asked if row["tags"]][:_MAILS])
+        tagged = [row for row in asked if row["tags"]][:_MAILS]
+        times = results.race(results.calls(lessons), tagged)
+        by_set.append(sum(times["accurate"]) / sum(times["auto"]))
     ratio = sum(results.times["accurate"]) / sum(results.times["auto"])
-    yield Row("`auto` on short messages", f"{ratio:.2f}× `accurate`; {results.summary('auto')}")
+    ratios = f"{ratio:.2f}× `accurate`, and by set {', '.join(map(short, by_set))}"
+    yield Row("`auto` on short messages", f"{ratios}; {results.summary('auto')}")
     yield Row("`accurate` on the same", results.summary("accurate"))
 
 

@@ -108,24 +108,32 @@ def clients(server: Server, mail: Mail) -> Iterator[Row]:
 
 def first_use(server: Server, mail: Mail, earlier_url: str | None) -> Iterator[Row]:
     """From sending a lesson to the answer that uses it. The mailboxes take turns."""
+    lessons = [{"text": text, "tags": ["tag 0"]} for text in mail.texts()[:20]]
+    if earlier_url:
+        yield _against_earlier(server, earlier_url, mail.many(200, 10), lessons)
     mailboxes = {size: taught_for_fast(server, mail.many(size, 10)) for size in (200, 2000, 20_000)}
     calls = {str(size): partial(_teach_and_ask, each, "fast") for size, each in mailboxes.items()}
-    if earlier_url:
-        earlier = taught_for_fast(earlier_url, mail.many(200, 10))
-        earlier.retrain("accurate")  # It encodes whatever the model, and must be done with that.
-        calls["earlier"] = partial(_teach_and_ask_at_rest, earlier, "fast")
-    lessons = [{"text": text, "tags": ["tag 0"]} for text in mail.texts()[:20]]
     times = interleave(calls, lessons, block=2)
     for size, mailbox in mailboxes.items():
         own = times[str(size)]
         ratio = f"{median(own) / median(times['200']):.1f}× that among 200"
-        if size == 200:
-            ratio = earlier_url and f"{median(own) / median(times['earlier']):.2f} of the earlier's"
-        work = f"a lesson's first use by `fast`, among {size:,}"
-        yield Row(work, "; ".join(filter(None, [spread(own), ratio])))
+        yield Row(f"a lesson's first use by `fast`, among {size:,}", f"{spread(own)}; {ratio}")
         mailbox.erase()
-    if earlier_url:
-        earlier.erase()
+
+
+def _against_earlier(server: Server, url: str, taught: list[dict], lessons: list[dict]) -> Row:
+    """Neither service has a large mailbox, which would be fitted in the background meanwhile."""
+    ours, earlier = taught_for_fast(server, taught), taught_for_fast(url, taught)
+    earlier.retrain("accurate")  # It encodes whatever the model, and must be done with that.
+    calls = {
+        "ours": partial(_teach_and_ask, ours, "fast"),
+        "earlier": partial(_teach_and_ask_at_rest, earlier, "fast"),
+    }
+    own, theirs = interleave(calls, lessons, block=2).values()
+    ours.erase()
+    earlier.erase()
+    work = f"a lesson's first use by `fast`, among {len(taught)}, beside the earlier release"
+    return Row(work, f"{spread(own)}; {median(own) / median(theirs):.2f} of its {spread(theirs)}")
 
 
 def first_accurate_use(server: Server, mail: Mail, setfit_seconds: float | None) -> Iterator[Row]:
