@@ -30,7 +30,7 @@ _YOUNG_OBJECTS = 10_000
 
 def start_worker(settings: Settings, is_first: bool, stopping: threading.Event) -> ASGIApp:
     configure_logging()
-    gc.disable()  # Compiling would have it search the same objects again and again.
+    gc.set_threshold(_YOUNG_OBJECTS)
     # Without BentoML's supervisor the parent is somebody else's process, and not ours to end.
     supervisor = int(os.environ.get("WHYTAG_SUPERVISOR", os.getpid()))
     exit_with(supervisor)
@@ -53,10 +53,7 @@ def start_worker(settings: Settings, is_first: bool, stopping: threading.Event) 
         raise
     if is_first and settings.trainer:
         keep_trainer_running(stopping)
-    gc.collect()
     gc.freeze()
-    gc.set_threshold(_YOUNG_OBJECTS)
-    gc.enable()
     running = {
         "encoder": encoder.name,
         "provider": encoder.provider,

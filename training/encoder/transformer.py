@@ -31,12 +31,12 @@ from whytag.training.encoder.prepared import FORMAT, Language, Prepared, read_to
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-# As `python -m`, but without garbage collections, which slow torch's import and numba's work.
+# As `python -m`, but with rarer garbage collections, which slow torch's import and numba's work.
 _RUN_MODULE = [
     sys.executable,
     "-P",
     "-c",
-    "import gc, runpy, sys; gc.disable(); runpy.run_module(sys.argv.pop(1), run_name='__main__')",
+    "import gc, runpy, sys; gc.set_threshold(200_000); runpy.run_module(sys.argv.pop(1), run_name='__main__')",
 ]
 
 
