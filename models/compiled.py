@@ -14,7 +14,8 @@ from whytag.models.machine_code import MachineCodeCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_checksums = {__name__: zlib.crc32(Path(__file__).read_bytes())}
+_IN_EVERY_LOOP = map(Path(__file__).with_name, ("compiled.py", "fragments.py", "prefetch.py"))
+_checksums = {__name__: zlib.crc32(b"".join(map(Path.read_bytes, _IN_EVERY_LOOP)))}
 # Sums may be reordered, so that they run on vector instructions. Infinities keep their meaning.
 _OPTIONS: Any = {"fastmath": {"reassoc", "contract", "nsz", "arcp"}, "no_cfunc_wrapper": True}
 
@@ -27,7 +28,7 @@ def compiled(function: Function) -> Function:
     """
     assert not function.__closure__, "the kept code would hold the first closure's values"
     dispatcher: Any = numba.njit(function, nogil=True, **_OPTIONS)
-    dispatcher._cache = MachineCodeCache(function, f"{_checksum(function):x}")
+    MachineCodeCache(function, f"{_checksum(function):x}").serve(dispatcher)
     return cast(Function, dispatcher)
 
 
@@ -52,7 +53,8 @@ def monomorphic(function: Function) -> Function:
     """A compiled loop for Python to call, always with arguments of the types of the first call.
 
     numba would work out their types anew each time, which for named tuples takes longer than most
-    loops do. Arrays must keep their dtype, and be contiguous.
+    loops do. Arrays must keep their dtype, and be contiguous. Other types would be misread in
+    silence, so a loop that takes several needs one of these for each.
     """
     machine_code = None
 

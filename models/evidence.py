@@ -34,11 +34,9 @@ def _find_spans(words: Ints, sentences: Ints, support: Floats) -> list[Span]:
                 peak, score = word, support[word]
         if score <= 0 or score < weakest:
             break
-        bounds = _sentence_around(words, sentences, peak)
-        first, last = (
-            _grow(words, bounds, support, peak, -1),
-            _grow(words, bounds, support, peak, 1),
-        )
+        sentence = _sentence_around(words, sentences, peak)
+        first = _grow(words, sentence, support, peak, -1)
+        last = _grow(words, sentence, support, peak, 1)
         spans.append((words[first, 0], words[last, 1], score))
         for word in range(first, last + 1):
             support[word] = -1

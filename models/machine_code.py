@@ -43,10 +43,21 @@ class MachineCodeCache(NullCache):
             os.environ.get("NUMBA_BOUNDSCHECK"),
         )
 
+    def serve(self, dispatcher: Any) -> None:
+        compile_loop = dispatcher._compiler.compile
+
+        def compile_or_give_way(*arguments: Any) -> Any:
+            try:
+                return compile_loop(*arguments)
+            except BaseException:
+                self._turn.close()
+                raise
+
+        dispatcher._cache, dispatcher._compiler.compile = self, compile_or_give_way
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """After None, numba compiles the loop and saves it. Other processes wait for that."""
         target_context.refresh()
-        self._turn.close()  # An earlier compilation may have been interrupted.
         if loaded := self._find(sig, target_context):
             return loaded
         for folder in self._folders(sig, target_context.codegen().magic_tuple()):

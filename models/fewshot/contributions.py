@@ -22,8 +22,9 @@ _SIGNAL_COUNT = len(SIGNALS)
 def contributions(
     held_scored: Held[Scored], held_scorer: Held[Scorer], tag: int
 ) -> tuple[Ints, Ints, Floats, Floats, Floats, float]:
-    """The words; the sentences, and their attention; the [SIGNALS, words]; what each fact added,
-    and what all the text did. A word that was not read has zeros.
+    """The fields of `explanation.Contributions`, as a plain tuple, which Python gets sooner.
+
+    The signals are [SIGNALS, words]. A word that was not read has zeros.
     """
     scored, scorer = held_scored.value, held_scorer.value
     terms, weights = scored.terms, scored.features.weights

@@ -54,9 +54,11 @@ class Contributions(NamedTuple):
     words: Ints
     sentences: Ints
     attention: Floats
+    """By the words alone."""
     signals: Floats
     facts: Floats
     text: float
+    """What all the words added."""
 
 
 class Explanation:
@@ -87,8 +89,8 @@ class Explanation:
     def signals(self, tag: TagId) -> Floats:
         """[signals, words]: what tells whether the owner would highlight each word.
 
-        To the `SIGNALS`, the encoder adds its likeness in its context to any tag's reasons, and
-        what it added there.
+        They are the `SIGNALS`. Where the encoder has read the word in its context, its likeness
+        there to any tag's reasons follows, and what it added there.
         """
         added = self._added(tag)
         tier = added.verdict.tier

@@ -95,7 +95,7 @@ def score_texts(
             continue
 
         zones = scan_zones(text, body_start, places, words.hashes, lines, scorer.cues)[1]
-        sentences = sentence_of_word = scorer.roles.recurring[:0]
+        sentences = sentence_of_word = scorer.roles.recurring[:0]  # Empty, and costs no new array.
         if len(scorer.roles.recurring):
             sentence_of_word = split(text, body_start, places, words.hashes, scorer.cues)[1]
             sentences = sentence_keys(words.hashes, sentence_of_word)

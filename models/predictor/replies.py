@@ -41,6 +41,6 @@ def add_reasons(
 def to_classification(reply: Reply, id: str | None) -> Classification:
     fields = reply | {"id": id}
     if tokens := reply.get("tokens"):
-        starts, ends, rationale = tokens.values()
+        starts, ends, rationale = tokens["start"], tokens["end"], tokens["rationale"]
         fields["tokens"] = Tokens(starts.tolist(), ends.tolist(), rationale.tolist())
     return Classification.model_validate(fields)

@@ -53,7 +53,7 @@ def code_points(text: str) -> CodePoints:
 
 
 def punctuation_bits(characters: str) -> int:
-    """A Bloom filter: a line whose `punctuation` has none of these bits has none of them."""
+    """A Bloom filter: a line whose punctuation lacks these bits holds none of the characters."""
     return sum({1 << (ord(character) & 63) for character in characters})
 
 

@@ -34,6 +34,7 @@ from whytag.models.text.cues import (
     SECRET,
     WARNING,
 )
+from whytag.models.text.words import END, PUNCTUATION, WORDS_SO_FAR
 
 OWN, BOILERPLATE, QUOTED = ZONES = range(3)
 
@@ -101,7 +102,7 @@ LINE = np.dtype((np.record, [*Line.__annotations__.items()]), align=True)
 
 @helper
 def read_lines(
-    text: CodePoints, words: Ints, word_cues: Ints, ends: Ints, lines: list[Line]
+    text: CodePoints, words: Ints, word_cues: Ints, scanned: Ints, lines: list[Line]
 ) -> int:
     """Fill `lines` from a `Scan`'s places and lines and each word's cues, and give their number.
 
@@ -109,8 +110,8 @@ def read_lines(
     """
     at = count = word = above = 0
     is_apart = True
-    for row in range(len(ends)):
-        start, right, punctuation = at, ends[row, 0], ends[row, 2]
+    for row in range(len(scanned)):
+        start, right, punctuation = at, scanned[row, END], scanned[row, PUNCTUATION]
         left, depth = margin(text, start)
         at = right + 1
         while right > left and kind_of(text[right - 1]) & SPACE:
@@ -123,12 +124,12 @@ def read_lines(
         line.start, line.indent, line.depth = start, left - start, depth
         line.is_apart = is_apart or depth != above
         line.opening, line.ending = text[start], text[right - 1]
-        line.first_word, line.words = word, ends[row, 1] - word
+        line.first_word, line.words = word, scanned[row, WORDS_SO_FAR] - word
         word += line.words
         _read_words(line, text, words, word_cues)
-        has_colon = punctuation & _HAS_COLON != 0
+        may_have_colon = punctuation & _HAS_COLON != 0
         line.is_field, line.label = False, 0
-        if has_colon:
+        if may_have_colon:
             _read_label(line, text, right, words, word_cues)
         is_text = line.is_prose or line.is_field
         line.is_name = not is_text and _is_name(text, words, word_cues, line.first_word, word)
@@ -137,7 +138,7 @@ def read_lines(
         line.is_fenced = right - left > 6 and _is_fenced(text, left, right)
         is_dashes = right - left == 2 and text[left] == line.ending == _DASH
         line.dashes = 2 + (right < len(text) and text[right] == BLANK) if is_dashes else 0
-        line.has_time = has_colon and line.numbers >= 2 and _has_time(text, left, right)
+        line.has_time = may_have_colon and line.numbers >= 2 and _has_time(text, left, right)
         is_labelled = line.cues & CONTACT != 0
         may_dial = line.numbers >= 1 and (is_labelled or punctuation & _HAS_PHONE_START != 0)
         line.has_phone = may_dial and _has_phone(text, left, right, is_labelled)
@@ -236,14 +237,16 @@ def _is_name(text: CodePoints, words: Ints, word_cues: Ints, first: int, end: in
 
 
 @inlined
-def _initials(line: Line, text: CodePoints, left: int, words: Ints, has_bracket: bool) -> int:
+def _initials(line: Line, text: CodePoints, left: int, words: Ints, may_have_bracket: bool) -> int:
     """Whether a writer's initials or name stand before some words, as when they mark an answer."""
     if line.cues & WARNING or line.has_mailbox:  # As in "[EXT]", or a list of recipients.
         return 0
     if line.words > 1 and (line.label & line.first_cues & ANSWER or _is_arrow(text, left)):
         return LIKELY_INITIALS
     last = line.first_word + line.words - 1
-    for word in range(line.first_word, last if has_bracket else min(last, line.first_word + 1)):
+    for word in range(
+        line.first_word, last if may_have_bracket else min(last, line.first_word + 1)
+    ):
         begin, end = words[word, 0], words[word, 1]
         is_bracketed = begin > left and text[begin - 1] == _OPEN
         is_enclosed = begin == left + 1 and text[left] in _ROUND_OR_ANGLE_OPEN

@@ -31,6 +31,7 @@ Bytes = NDArray[np.uint8]
 
 MAX_MARKS = 30
 """In a row, as in Unicode's stream-safe text. Normalising more would take quadratic time."""
+END, WORDS_SO_FAR, PUNCTUATION = range(3)
 _MAX_IDEOGRAPHS = 4
 _MAX_PARTS = 9
 _MAX_RUN = 3
@@ -68,7 +69,7 @@ class Scan(NamedTuple):
     places: Ints
     """[words, 2]: each one's start and end in the text."""
     lines: Ints
-    """[lines, 3]: where each ends, the words up to there, and its `punctuation_bits`."""
+    """[lines, 3]: each one's `END`, the `WORDS_SO_FAR`, and the bits of its `PUNCTUATION`."""
 
 
 def fold(word: str) -> str:

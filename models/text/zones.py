@@ -56,7 +56,7 @@ def subject_end(text: CodePoints, body_start: int) -> int:
 
 @compiled
 def scan_zones(
-    text: CodePoints, body_start: int, words: Ints, keys: Ints, ends: Ints, table: Ints
+    text: CodePoints, body_start: int, words: Ints, keys: Ints, scanned: Ints, table: Ints
 ) -> tuple[Ints, Zones]:
     """From a `Scan`'s places, keys and lines: a row for each stretch, and each word's zone.
 
@@ -65,8 +65,8 @@ def scan_zones(
     word_cues = np.empty(len(keys), np.int64)
     for word in range(len(keys)):
         word_cues[word] = cues_of(table, keys[word])
-    lines: Any = np.empty(len(ends), LINE)
-    lines = lines[: read_lines(text, words, word_cues, ends, lines)]
+    lines: Any = np.empty(len(scanned), LINE)
+    lines = lines[: read_lines(text, words, word_cues, scanned, lines)]
     zones = np.full(len(lines), OWN, np.int8)
     _mark(lines, zones, body_start)
     stretches, word_zones = np.zeros((len(lines) + 1, 3), np.int64), np.empty(len(words), np.int8)

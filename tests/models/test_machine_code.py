@@ -6,6 +6,8 @@ import subprocess
 import sys
 
 import pytest
+from filelock import FileLock
+from numba import TypingError
 
 LOOP = """
 from whytag.models.compiled import compiled
@@ -86,3 +88,12 @@ def test_of_processes_that_start_together_only_one_compiles(module):
     for child in children:
         print(file=child.stdin, flush=True)
     assert sorted(child.communicate()[0] for child in children) == ["42 0\n", "42 0\n", "42 1\n"]
+
+
+def test_a_loop_that_fails_to_compile_keeps_nobody_waiting(module):
+    double = runpy.run_path(str(module))["double"]
+    with pytest.raises(TypingError):
+        double(None)
+    [lock] = module.parent.glob("__pycache__/*.lock")
+    with FileLock(lock, timeout=0) as taken:
+        assert taken.is_locked

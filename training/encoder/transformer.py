@@ -36,7 +36,8 @@ _RUN_MODULE = [
     sys.executable,
     "-P",
     "-c",
-    "import gc, runpy, sys; gc.set_threshold(200_000); runpy.run_module(sys.argv.pop(1), run_name='__main__')",
+    "import gc, runpy, sys; gc.set_threshold(200_000); "
+    "runpy.run_module(sys.argv.pop(1), run_name='__main__')",
 ]
 
 

@@ -37,7 +37,7 @@ def matrix_of(examples: Sequence[Example], head: Head, settings: FeatureSettings
     return matrix._replace(entries=filled)
 
 
-_hold_recipe, _hold_matrix = monomorphic(hold), monomorphic(hold)
+_hold_recipe, _hold_matrix = monomorphic(hold), monomorphic(hold)  # One for each type.
 
 
 @monomorphic

@@ -57,7 +57,7 @@ async def suggest(call: ThisCall, fields: InQuery[types.SuggestionsQuery]) -> Re
         chosen, size = await call.schedule(partial(choose, fields.strategy, fields.limit))
 
     def describe(message: Message, reply: Reply) -> Reply:
-        body_start = Units(message.text, fields.offsets).span(0, message.body_start)["end"]
+        body_start = Units(message.text, fields.offsets).offset(message.body_start)
         return message.model_dump() | {"body_start": body_start} | reply
 
     items = [*map(describe, chosen, await classifier.classify_all(chosen))]
