@@ -244,9 +244,8 @@ def _initials(line: Line, text: CodePoints, left: int, words: Ints, may_have_bra
     if line.words > 1 and (line.label & line.first_cues & ANSWER or _is_arrow(text, left)):
         return LIKELY_INITIALS
     last = line.first_word + line.words - 1
-    for word in range(
-        line.first_word, last if may_have_bracket else min(last, line.first_word + 1)
-    ):
+    stop = last if may_have_bracket else min(last, line.first_word + 1)
+    for word in range(line.first_word, stop):
         begin, end = words[word, 0], words[word, 1]
         is_bracketed = begin > left and text[begin - 1] == _OPEN
         is_enclosed = begin == left + 1 and text[left] in _ROUND_OR_ANGLE_OPEN
