@@ -37,7 +37,7 @@ def fast(mail: Mail) -> Iterator[Row]:
         if find_spec("fasttext"):
             scorers["fastText"] = peers.fasttext(*examples)
         calls = {who: partial(timed, score) for who, score in scorers.items()}
-        batches = [[*islice(cycle(texts), _BATCH)]] * 2 * _ROUNDS
+        batches = [[*islice(cycle(texts), _BATCH)]] * 12 * _ROUNDS
         times = _race(calls, batches, block=1)
         yield _against(f"`predict_proba` on {name}, {_BATCH:,} a call", times, "`fast`", _BATCH)
         calls["explain"] = lambda texts, tagger=tagger: timed(tagger.explain, texts[0])
