@@ -10,6 +10,7 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks.speed import peers
 from benchmarks.speed.mail import Mail, as_message, whole_text
@@ -27,6 +28,8 @@ def fitted(model: str, lessons: Sequence[dict[str, Any]]) -> Tagger:
 
 def fast(mail: Mail) -> Iterator[Row]:
     """Beside the peers that run no transformer either. All are given a list of strings."""
+    # After model2vec's head, BLAS's threads would spin on through the next call, whosever it is.
+    threadpool_limits(1, "blas")
     lessons, asked = mail.short()
     for name, taught, texts in (
         ("mail", mail.lessons("newsgroups", 5), mail.texts()[:300]),

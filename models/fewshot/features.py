@@ -72,7 +72,7 @@ def find_features(terms: Terms, headers: Ints, head: Head, settings: FeatureSett
     weights = biased(terms.tokens, head.prototypes, settings.word_ceiling, head.factors)
     vector = pool(terms.tokens, weights, settings.quote_limit)
 
-    most = most_entries(terms, headers, head)
+    most = most_entries(terms, headers, head.used)
     keys, values = np.empty(most, np.int64), np.empty(most, np.float32)
     entries = Entries(keys, values, np.empty(most, np.int32), np.empty(most, np.int32))
     size = 0
@@ -94,9 +94,9 @@ def find_features(terms: Terms, headers: Ints, head: Head, settings: FeatureSett
 
 
 @helper
-def most_entries(terms: Terms, headers: Ints, head: Head) -> int:
+def most_entries(terms: Terms, headers: Ints, used: Flags) -> int:
     most = len(terms.first_words) + terms.in_subject + MOST_NAMES + len(headers)
-    if head.used[NGRAMS]:
+    if used[NGRAMS]:
         most += min(len(terms.words.letters), LONGEST_SPELT * len(terms.first_words))
     return most
 

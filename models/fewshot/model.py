@@ -88,9 +88,12 @@ class FewShotModel:
             return scores_by_predicting(self, documents, run)
         if len(documents) < _FEWEST_TO_SHARE:
             return self._quick_scores(documents)
-        parts = in_parts(documents, lambda document: document.text)
+        # This thread is done before the others start, and sleeps until they end. Or it would vie
+        # with them for the interpreter and the cores.
+        parts = [*in_parts(documents, lambda document: document.text)]
         with ThreadPoolExecutor(self.threads) as threads:
-            return np.concatenate([*threads.map(self._quick_scores, parts)])
+            scores = threads.map(self._quick_scores, parts)
+        return np.concatenate([*scores])
 
     def predict(self, documents: Sequence[Document], run: Run, explain: bool) -> list[Prediction]:
         if not explain and not self.phrase_embedder:

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, Self, cast
+from typing import Any, Literal, Self, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -131,8 +131,8 @@ class Tagger(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def explain(self, text: AnyMessage) -> types.Classification:
         """The reply of /classify. A notebook shows it as the text with its reasons shaded."""
         predictor = self._fitted().predictor
-        if self._is_plain(text):
-            document, id = Document(cast(str, text)), None
+        if _is_plain(text, self._model.settings.max_text_characters):
+            document, id = Document(text), None
         else:
             message = self._message(0, text)
             document, id = to_document(message), message.id
@@ -223,22 +223,23 @@ class Tagger(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _documents(self, X: Any) -> Iterator[list[Document]]:
         """In parts, of which there is at least one."""
-        texts = columns.texts(X)
+        texts, longest = columns.texts(X), self._model.settings.max_text_characters
         for start in range(0, len(texts) or 1, _AT_ONCE):
             yield [
-                Document(text) if self._is_plain(text) else to_document(self._message(at, text))
+                Document(text) if _is_plain(text, longest) else to_document(self._message(at, text))
                 for at, text in enumerate(texts[start : start + _AT_ONCE], start)
             ]
-
-    def _is_plain(self, text: Any) -> bool:
-        """Whether it is a string that no check would refuse or change."""
-        return type(text) is str and len(text) <= self._model.settings.max_text_characters
 
     def _message(self, place: int, text: Any) -> Message:
         with _as_value_errors(f"Text {place}: "):
             fields = columns.message_fields(text)
             fields.pop("time", None)  # Only a lesson has one, but one table may serve for both.
             return analyse(validate(types.Message, fields), self._model.settings)
+
+
+def _is_plain(text: object, longest: int) -> TypeGuard[str]:
+    """Whether it is a string that no check would refuse or change."""
+    return type(text) is str and len(text) <= longest
 
 
 def _lessons(

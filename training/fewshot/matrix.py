@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whytag.models.arrays import Floats, Ints
+from whytag.models.arrays import Flags, Floats, Ints
 from whytag.models.compiled import compiled, monomorphic
 from whytag.models.fewshot.blocks.base import Entries
 from whytag.models.fewshot.config import FeatureSettings
@@ -13,6 +13,8 @@ from whytag.models.fewshot.features import Head, find_features, most_entries
 from whytag.models.fewshot.terms import Terms
 from whytag.models.held import Held, hold
 from whytag.training.fewshot.examples import Example
+
+_hold = monomorphic(hold)
 
 
 class Matrix(NamedTuple):
@@ -23,27 +25,23 @@ class Matrix(NamedTuple):
 
 
 def matrix_of(examples: Sequence[Example], head: Head, settings: FeatureSettings) -> Matrix:
-    recipe = _hold_recipe((head, settings))
-    room = sum(_room(each.terms, each.headers, recipe) for each in examples)
+    room = sum(_room(each.terms, each.headers, head.used) for each in examples)
     matrix = Matrix(
         Entries._make(np.empty(room, kind) for kind in (np.int64, np.float32, np.int32, np.int32)),
         np.zeros(len(examples) + 1, np.int64),
         np.empty((len(examples), len(examples[0].mean)), np.float32),
     )
-    held = _hold_matrix(matrix)
+    held = _hold((head, settings, matrix))
     for row, each in enumerate(examples):
-        _put(each.terms, each.headers, recipe, held, row)
+        _put(each.terms, each.headers, held, row)
     filled = Entries._make(field[: matrix.starts[-1]] for field in matrix.entries)
     return matrix._replace(entries=filled)
 
 
-_hold_recipe, _hold_matrix = monomorphic(hold), monomorphic(hold)  # One for each type.
-
-
 @monomorphic
 @compiled
-def _room(terms: Held[Terms], headers: Ints, recipe: Held[tuple[Head, FeatureSettings]]) -> int:
-    return most_entries(terms.value, headers, recipe.value[0])
+def _room(terms: Held[Terms], headers: Ints, used: Flags) -> int:
+    return most_entries(terms.value, headers, used)
 
 
 @monomorphic
@@ -51,11 +49,10 @@ def _room(terms: Held[Terms], headers: Ints, recipe: Held[tuple[Head, FeatureSet
 def _put(
     terms: Held[Terms],
     headers: Ints,
-    recipe: Held[tuple[Head, FeatureSettings]],
-    matrix: Held[Matrix],
+    held: Held[tuple[Head, FeatureSettings, Matrix]],
     row: int,
 ) -> None:
-    (head, settings), (entries, starts, vectors) = recipe.value, matrix.value
+    head, settings, (entries, starts, vectors) = held.value
     found, vector, _ = find_features(terms.value, headers, head, settings)
     for at in range(len(vector)):
         vectors[row, at] = vector[at]
