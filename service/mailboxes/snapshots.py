@@ -24,7 +24,7 @@ from whytag.training.intake.lessons import for_training
 from whytag.training.lesson import Lesson
 
 # What a lesson and the learner's features of it hold; `benchmarks.sizing` checks these.
-_LESSON_BYTES, _CHARACTER_BYTES, _TENSOR_BYTES = 4500, 13, 400
+_LESSON_BYTES, _CHARACTER_BYTES, _TENSOR_BYTES = 6600, 13, 400
 _SNAPSHOT_BYTES, _TAG_BYTES = 4000, 1000
 
 
