@@ -13,9 +13,7 @@ import numpy as np
 from whytag.models.arrays import Floats, Tensors
 from whytag.models.embeddings.transformer import Run, Transformer, remembering, run_directly
 from whytag.models.embeddings.word_vectors import WordVectors
-from whytag.models.evidence import find_evidence
 from whytag.models.fewshot.config import Config
-from whytag.models.fewshot.contributions import SIGNALS
 from whytag.models.fewshot.model import Cascade, FewShotModel
 from whytag.models.fewshot.phrases import PhraseEmbedder
 from whytag.models.fewshot.reasons import Highlighter
@@ -149,16 +147,12 @@ class Learner:
         document = lessons[0].document
         encodings = dict(zip(lessons, self.encode_all(lessons, run_directly), strict=True))
         models = self.fast(lessons), self.accurate(lessons, encodings.__getitem__)
-        # First what needs no scores, since at a first start `compile_ahead` is still at those.
-        signals = np.zeros((len(SIGNALS), len(document.word_spans)), np.float32)
-        rationale = models[0].highlighter.probabilities(signals, 0.0)
-        find_evidence(document.word_spans, document.sentences, rationale)
         for model in models:
-            [prediction] = model.predict([document], run_directly, False)
-            assert prediction.precedents
+            [prediction] = model.predict([document], run_directly, True)
+            assert prediction.reasons and prediction.precedents
+            prediction.reasons.evidence(0)
             prediction.precedents(0)
             model.defers(prediction.scores[None], prediction.scores, None)
-            model.predict([document], run_directly, True)
 
     def _fit(
         self,
