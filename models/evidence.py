@@ -29,7 +29,7 @@ def _find_spans(words: Ints, sentences: Ints, support: Floats) -> list[Span]:
     weakest = 0.0
     while len(spans) < MAX_SPANS:
         peak, score = 0, 0.0
-        for word in range(len(support)):
+        for word in range(len(support)):  # `argmax` would take longer to compile.
             if support[word] > score:
                 peak, score = word, support[word]
         if score <= 0 or score < weakest:

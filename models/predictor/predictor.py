@@ -135,14 +135,15 @@ class Predictor:
             "model": {"name": answer.model, "version": 0, "stale": False},
             "truncated": prediction.truncated,
         }
-        columns = {}
+        proposed = []
         for at in sorted(range(len(names)), key=scores.__getitem__, reverse=True):
             # To six places; `round` takes three times as long.
             reply["scores"][names[at]] = floor(scores[at] * 1e6 + 0.5) / 1e6
             if given[at] or unsure[at]:
                 reply["tags" if given[at] else "unsure"].append(names[at])
-                columns[names[at]] = self._column(answer, self.tags[at])
+                proposed.append(at)
         if prediction.reasons:
+            columns = {names[at]: self._column(answer, self.tags[at]) for at in proposed}
             add_reasons(reply, answer.document, prediction.reasons, columns, offsets)
         return reply
 

@@ -1,5 +1,6 @@
 """A model's reasons, as the fields of a reply."""
 
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,9 @@ def add_reasons(
     text = document.text
     units = Units(text, offsets)
     starts, ends = units.outward(reasons.sentences).T.tolist()
+    sentences = zip(starts, ends, reasons.attention.tolist(), strict=True)
     reply["text"], reply["body_start"] = text, units.offset(document.body_start)
-    reply["sentences"] = [*map(Sentence, starts, ends, reasons.attention.tolist())]
+    reply["sentences"] = [*starmap(Sentence, sentences)]
     if reasons.rationale is not None:
         words = units.outward(reasons.words).T.copy()
         rationale = np.ascontiguousarray(reasons.rationale)

@@ -52,11 +52,6 @@ def code_points(text: str) -> CodePoints:
     return np.frombuffer(text.encode("utf-32", "surrogatepass"), np.uint32, -1, 4)
 
 
-def punctuation_bits(characters: str) -> int:
-    """A Bloom filter: a line whose punctuation lacks these bits holds none of the characters."""
-    return sum({1 << (ord(character) & 63) for character in characters})
-
-
 def _kinds() -> NDArray[np.uint16]:
     characters = np.arange(_SIZE, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
     kinds = np.zeros(_SIZE, np.uint16)
@@ -72,6 +67,11 @@ _KINDS = _kinds()
 @helper
 def punctuation_bit(point: int) -> int:
     return 1 << (point & 63)
+
+
+def punctuation_bits(characters: str) -> int:
+    """A Bloom filter: a line whose punctuation lacks these bits holds none of the characters."""
+    return sum({punctuation_bit(ord(character)) for character in characters})
 
 
 @helper
