@@ -29,7 +29,11 @@ def fitted(model: str, lessons: Sequence[dict[str, Any]]) -> Tagger:
 def fast(mail: Mail) -> Iterator[Row]:
     """Beside the peers that run no transformer either. All are given a list of strings."""
     # After model2vec's head, BLAS's threads would spin on through the next call, whosever it is.
-    threadpool_limits(1, "blas")
+    with threadpool_limits(1, "blas"):
+        yield from _fast(mail)
+
+
+def _fast(mail: Mail) -> Iterator[Row]:
     lessons, asked = mail.short()
     for name, taught, texts in (
         ("mail", mail.lessons("newsgroups", 5), mail.texts()[:300]),

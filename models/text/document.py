@@ -22,7 +22,7 @@ _BYTES_PER_CHARACTER = 9
 
 @dataclass(eq=False)
 class Document:
-    """It is never changed. A frozen one would take longer to make than a short one to score."""
+    """It is never changed. It is not frozen only because that would make it slower to create."""
 
     text: str
     """The analysed text: the subject and a blank line, if there is a subject, then the body."""

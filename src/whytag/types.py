@@ -301,7 +301,7 @@ class ModelUsed(BaseModel):
     stale: bool
 
 
-# These two are plain classes, since checking their many numbers would take longer than `fast` does.
+# These two are plain classes, since checking their many numbers would slow every reply.
 @dataclass(slots=True)
 class Sentence:
     start: int
